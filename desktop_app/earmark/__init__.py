@@ -1,0 +1,3 @@
+"""Earmark: transcribe a language that no recogniser knows."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Reading, resampling, finding speech and playback."""

@@ -1,0 +1,1 @@
+"""Recordings, utterances, answers and orthography, and the project that stores them."""

@@ -1,0 +1,1 @@
+"""Word lattices, their posteriors, and confusion networks."""

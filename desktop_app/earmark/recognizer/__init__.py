@@ -1,0 +1,1 @@
+"""Encoders, the CTC head, the decoder and the model file."""

@@ -1,0 +1,1 @@
+"""Strategies that choose which items to label next."""
