@@ -1,0 +1,146 @@
+import json
+import os
+import subprocess
+import sys
+import textwrap
+
+import numpy as np
+import pytest
+
+from tests.sound_device import file_device, needs_alsa, no_device, null_device
+
+pytestmark = needs_alsa
+
+TONE = (0.5 * np.cos(2 * np.pi * 437 * np.arange(32000) / 16000)).astype(np.float32)
+PRELUDE = """
+import json, os, sys, time
+import numpy as np
+from earmark.audio.playback import Player
+from earmark.errors import EarmarkError
+
+def until(condition):
+    while not condition():
+        time.sleep(0.002)
+
+def refusal():
+    try:
+        player.play()
+    except EarmarkError as error:
+        return str(error)
+
+player = Player()
+player.load(np.frombuffer(sys.stdin.buffer.read(), np.float32), 16000)
+assert "sounddevice" not in sys.modules
+"""
+
+
+def run(environment, script, samples=TONE):
+    """Runs the script where PortAudio sees only the given device, and returns its `result`."""
+    code = f"{PRELUDE}{textwrap.dedent(script)}\nprint(json.dumps(result))"
+    done = subprocess.run(
+        [sys.executable, "-W", "error", "-c", code],
+        input=samples.tobytes(),
+        env=os.environ | environment,
+        capture_output=True,
+        timeout=60,
+    )
+    assert done.returncode == 0, done.stderr.decode()
+    return json.loads(done.stdout)
+
+
+def test_portaudio_plays_exactly_the_span_to_its_last_sample(tmp_path):
+    environment, played = file_device(tmp_path)
+    script = """
+        player.play(0.25, 1.5)
+        until(lambda: not player.playing)
+        result = player.position
+        player.close()
+    """
+    assert run(environment, script) == 1.5
+    samples = np.fromfile(played, np.float32)
+    np.testing.assert_array_equal(samples[:20000], TONE[4000:24000])
+    assert not samples[20000:].any()
+
+
+def test_a_device_that_refuses_the_rate_gets_the_same_tone_at_its_own(tmp_path):
+    environment, played = file_device(tmp_path)
+    script = """
+        import sounddevice
+        result = sounddevice.query_devices(kind="output")["default_samplerate"]
+        real = sounddevice.OutputStream
+        def fussy(rate, **options):
+            if rate != result:
+                raise sounddevice.PortAudioError("Invalid sample rate")
+            return real(rate, **options)
+        sounddevice.OutputStream = fussy
+        player.play()
+        until(lambda: not player.playing)
+        player.close()
+    """
+    rate = int(run(environment, script))
+    assert rate != 16000
+    expected = 0.5 * np.cos(2 * np.pi * 437 * np.arange(2 * rate) / rate)
+    samples = np.fromfile(played, np.float32)[: 2 * rate]
+    np.testing.assert_allclose(samples[500:-500], expected[500:-500], atol=1e-3)
+
+
+def test_toggle_pauses_resumes_and_starts_again_once_finished(tmp_path):
+    script = """
+        result = []
+        player.play(100)
+        until(lambda: player.position > 100)
+        for _ in range(3):
+            player.toggle()
+            result.append((player.playing, player.position))
+        player.play(299.9)
+        until(lambda: not player.playing)
+        result.append((player.playing, player.position))
+        player.toggle()  # and the program ends while it plays
+        result.append((player.playing, player.position))
+    """
+    playing, at = zip(*run(null_device(tmp_path), script, np.tile(TONE, 150)), strict=True)
+    assert playing == (False, True, False, False, True)
+    assert 100 < at[0] <= at[1] <= at[2] < at[3] == 300
+    assert at[4] < 100
+
+
+def test_no_device_is_a_sentence_and_one_plugged_in_later_is_found(tmp_path):
+    (tmp_path / "later").mkdir()
+    later, played = file_device(tmp_path / "later")
+    script = f"""
+        result = [refusal(), player.playing]
+        os.replace({later["ALSA_CONFIG_PATH"]!r}, os.environ["ALSA_CONFIG_PATH"])
+        result.append(refusal())
+        until(lambda: not player.playing)
+        player.close()
+    """
+    message, playing, second = run(no_device(tmp_path), script)
+    assert "no loudspeaker" in message
+    assert (playing, second) == (False, None)
+    np.testing.assert_array_equal(np.fromfile(played, np.float32)[: len(TONE)], TONE)
+
+
+def test_missing_portaudio_is_a_sentence(tmp_path):
+    script = """
+        import ctypes.util
+        real, ctypes.util.find_library = ctypes.util.find_library, lambda name: None
+        result = [refusal()]
+        ctypes.util.find_library = real
+        result.append(refusal())
+    """
+    message, second = run(null_device(tmp_path), script)
+    assert "PortAudio library is not installed" in message
+    assert second is None
+
+
+def test_a_device_that_fails_while_playing_acts_as_a_pause(tmp_path):
+    script = """
+        import sounddevice
+        player.play(1)
+        def unplugged(*arguments):
+            raise sounddevice.PortAudioError("Device unavailable")
+        sounddevice.OutputStream.write = unplugged
+        until(lambda: not player.playing)
+        result = player.position
+    """
+    assert run(null_device(tmp_path), script, np.tile(TONE, 150)) == pytest.approx(11, abs=10)

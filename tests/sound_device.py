@@ -1,0 +1,35 @@
+"""Points PortAudio at a sound card that needs no hardware (Linux only).
+
+Put the returned variables in the environment before sounddevice is first imported: usually a subprocess's.
+These devices take sound as fast as it comes, so a clip ends sooner than it would on a loudspeaker.
+"""
+
+import ctypes.util
+import sys
+
+import pytest
+
+needs_alsa = pytest.mark.skipif(
+    sys.platform != "linux" or not ctypes.util.find_library("portaudio"), reason="needs PortAudio on ALSA"
+)
+
+
+def file_device(folder):
+    """The environment, and the file that receives the latest playback as raw mono float32."""
+    played = folder / "played.raw"
+    return _alsa(folder, f'pcm.!default {{ type file slave.pcm {{ type null }} file "{played}" }}'), played
+
+
+def null_device(folder):
+    return _alsa(folder, "pcm.!default { type null }")
+
+
+def no_device(folder):
+    return _alsa(folder, "")
+
+
+def _alsa(folder, configuration):
+    path = folder / "alsa.conf"
+    path.write_text(configuration + "\n")
+    # Newer PortAudio would otherwise find the desktop's own sound server.
+    return {"ALSA_CONFIG_PATH": str(path), "PULSE_SERVER": f"unix:{folder / 'no-server'}"}
