@@ -1,0 +1,47 @@
+"""Cutting long sequences into overlapping windows, and gathering short ones into batches."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+Window = tuple[int, slice]  # which sequence, and which of its frames
+
+
+def run_in_windows(
+    run: Callable[[list[Window]], Sequence[np.ndarray]],
+    lengths: Sequence[int],
+    *,
+    width: int,
+    longest: int,
+    context: int,
+    batch_frames: int,
+) -> list[np.ndarray]:
+    """Float32 (length, width) for each sequence, from `run`, which gives (frames, width) for each window.
+
+    No window passes `longest` frames. The `context` frames beside a cut are run but not kept.
+    """
+    results = [np.empty((length, width), np.float32) for length in lengths]
+    for batch in _batches(lengths, longest, context, batch_frames):
+        outputs = run([window for window, _ in batch])
+        for ((index, seen), kept), output in zip(batch, outputs, strict=True):
+            results[index][kept] = output[kept.start - seen.start : kept.stop - seen.start]
+    return results
+
+
+def _batches(
+    lengths: Sequence[int], longest: int, context: int, batch_frames: int
+) -> Iterator[list[tuple[Window, slice]]]:
+    batch: list[tuple[Window, slice]] = []
+    frames = 0
+    for index, length in enumerate(lengths):
+        step = longest if length <= longest else longest - 2 * context
+        for start in range(0, length, step):
+            kept = slice(start, min(start + step, length))
+            seen = slice(max(0, start - context), min(kept.stop + context, length))
+            if batch and frames + seen.stop - seen.start > batch_frames:
+                yield batch
+                batch, frames = [], 0
+            batch.append(((index, seen), kept))
+            frames += seen.stop - seen.start
+    if batch:
+        yield batch

@@ -1,0 +1,81 @@
+"""Turning sound into one vector per 20 ms frame."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+
+from earmark.errors import EarmarkError
+from earmark.recognizer.batching import Window, run_in_windows
+from earmark.recognizer.encoder_catalog import WHISPER_POSITIONS, EncoderSpec, weights_path
+from earmark.recognizer.logmel import FRAME_SAMPLES, LogMel
+from earmark.recognizer.precision import best_device, fast_dtype
+from earmark.recognizer.whisper import Whisper
+
+_CONTEXT_FRAMES = 100  # heard on each side of a cut in audio longer than 30 s
+_BATCH_FRAMES = 1536
+_LOUDEST = 1e6  # float files may pass 1, but the square of a sample must stay finite
+
+Network = Callable[[list[torch.Tensor]], list[torch.Tensor]]  # waves of whole frames -> (frames, width)
+
+
+class Encoder:
+    def __init__(self, spec: EncoderSpec, network: Network, device: torch.device) -> None:
+        self.spec = spec
+        self._network = network
+        self._device = device
+
+    @torch.inference_mode()
+    def encode(self, waves: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Mono 16 kHz waves -> float32 (frames, width): a frame for each 20 ms begun, and at least one."""
+
+        def run(windows: list[Window]) -> list[np.ndarray]:
+            pieces = [_whole_frames(waves[index], frames).to(self._device) for index, frames in windows]
+            return [features.cpu().numpy() for features in self._network(pieces)]
+
+        return run_in_windows(
+            run,
+            [max(1, -(-len(wave) // FRAME_SAMPLES)) for wave in waves],
+            width=self.spec.width,
+            longest=WHISPER_POSITIONS,
+            context=_CONTEXT_FRAMES,
+            batch_frames=_BATCH_FRAMES,
+        )
+
+
+def load_encoder(spec: EncoderSpec, weights: Path | None = None) -> Encoder:
+    """`weights` is a safetensors file to use in place of the installed one."""
+    if not spec.repository:
+        log_mel = LogMel()
+        return Encoder(
+            spec, lambda waves: [log_mel(wave).reshape(-1, spec.width) for wave in waves], torch.device("cpu")
+        )
+    device = best_device()
+    tensors = _read_tensors(spec, weights or weights_path(spec))
+    return Encoder(spec, Whisper(tensors, spec.layers, fast_dtype(device)).to(device), device)
+
+
+def _read_tensors(spec: EncoderSpec, path: Path) -> dict[str, torch.Tensor]:
+    remedy = "download it, or take it from a folder"
+    if not path.is_file():
+        raise EarmarkError(f"The encoder {spec.title} is not installed at {path}: {remedy}.")
+    damaged = EarmarkError(f"{path} is not a whole copy of the encoder {spec.title}: {remedy}.")
+    try:
+        tensors = load_file(path)
+    except (OSError, SafetensorError) as error:
+        raise damaged from error
+    if any(
+        name not in tensors or tensors[name].shape != shape for name, shape in spec.tensor_shapes().items()
+    ):
+        raise damaged
+    return tensors
+
+
+def _whole_frames(wave: np.ndarray, frames: slice) -> torch.Tensor:
+    samples = np.zeros((frames.stop - frames.start) * FRAME_SAMPLES, np.float32)
+    heard = wave[frames.start * FRAME_SAMPLES : frames.stop * FRAME_SAMPLES]
+    samples[: len(heard)] = heard
+    return torch.from_numpy(samples).nan_to_num_(0, 0, 0).clamp_(-_LOUDEST, _LOUDEST)

@@ -1,0 +1,104 @@
+"""The first layers of Whisper's encoder (Radford et al. 2022), on the audio's true length.
+
+The frames of all utterances are packed into one matrix for the linear layers, and attention looks
+within each utterance, so nothing is spent on padding to 30 seconds or to the longest of a batch.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from earmark.recognizer.logmel import LogMel
+
+_HEAD_WIDTH = 64  # the same in every size of Whisper
+_ROW_STEP = 128  # the processor's library compiles and keeps a kernel for each shape, so shapes are few
+
+
+class Whisper(nn.Module):
+    positions: Tensor
+
+    def __init__(self, tensors: Mapping[str, Tensor], layers: int, dtype: torch.dtype) -> None:
+        """`tensors` are named as on the hub. Products are taken in `dtype`, and summed up in float32."""
+        super().__init__()
+        self.dtype = dtype
+        self.log_mel = LogMel()
+        self.conv1, self.conv2 = (_Linear(tensors, [f"model.encoder.conv{n}"], dtype) for n in (1, 2))
+        self.register_buffer("positions", tensors["model.encoder.embed_positions.weight"].float())
+        self.layers = nn.ModuleList(
+            _Layer(tensors, f"model.encoder.layers.{n}", dtype) for n in range(layers)
+        )
+
+    def forward(self, waves: Sequence[Tensor]) -> list[Tensor]:
+        """Waves of whole frames, at most 30 s each -> (frames, width) each."""
+        mels = [_neighbours(self.log_mel(wave).to(self.dtype), 1) for wave in waves]
+        columns = functional.gelu(self.conv1(_pack(mels)))
+        lengths = [mel.shape[0] // 2 for mel in mels]
+        pairs = [_neighbours(part, 2) for part in _unpack(columns, [2 * length for length in lengths])]
+        hidden = functional.gelu(self.conv2(_pack(pairs))) + _pack([self.positions[:n] for n in lengths])
+        for layer in self.layers:
+            hidden = layer(hidden, lengths)
+        return _unpack(hidden, lengths)
+
+
+class _Linear(nn.Module):
+    """Several of the hub's linear layers side by side, or a convolution over `_neighbours`."""
+
+    weight: Tensor
+    bias: Tensor
+
+    def __init__(self, tensors: Mapping[str, Tensor], names: Sequence[str], dtype: torch.dtype) -> None:
+        super().__init__()
+        weights = [tensors[f"{name}.weight"] for name in names]
+        biases = [tensors.get(f"{name}.bias", weights[0].new_zeros(len(weights[0]))) for name in names]
+        self.register_buffer("weight", torch.cat(weights).movedim(1, -1).flatten(1).to(dtype).contiguous())
+        self.register_buffer("bias", torch.cat(biases).to(dtype))
+
+    def forward(self, rows: Tensor) -> Tensor:
+        return functional.linear(rows.to(self.weight.dtype), self.weight, self.bias)
+
+
+class _Layer(nn.Module):
+    def __init__(self, tensors: Mapping[str, Tensor], name: str, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.attention_norm = _layer_norm(tensors, f"{name}.self_attn_layer_norm")
+        self.query_key_value = _Linear(tensors, [f"{name}.self_attn.{part}_proj" for part in "qkv"], dtype)
+        self.mix = _Linear(tensors, [f"{name}.self_attn.out_proj"], dtype)
+        self.final_norm = _layer_norm(tensors, f"{name}.final_layer_norm")
+        self.widen = _Linear(tensors, [f"{name}.fc1"], dtype)
+        self.narrow = _Linear(tensors, [f"{name}.fc2"], dtype)
+
+    def forward(self, hidden: Tensor, lengths: Sequence[int]) -> Tensor:
+        projected = self.query_key_value(self.attention_norm(hidden))
+        hidden += self.mix(_pack([_attend(part) for part in _unpack(projected, lengths)]))
+        hidden += self.narrow(functional.gelu(self.widen(self.final_norm(hidden))))
+        return hidden
+
+
+def _layer_norm(tensors: Mapping[str, Tensor], name: str) -> nn.LayerNorm:
+    norm = nn.LayerNorm(len(tensors[f"{name}.weight"]))
+    norm.load_state_dict({part: tensors[f"{name}.{part}"] for part in ("weight", "bias")})
+    return norm.requires_grad_(False)
+
+
+def _attend(projected: Tensor) -> Tensor:
+    # In float32: every utterance has its own shape, and bfloat16 would compile kernels for each.
+    query, key, value = projected.float().unflatten(1, (3, 1, -1, _HEAD_WIDTH)).permute(1, 2, 3, 0, 4)
+    attended = functional.scaled_dot_product_attention(query, key, value)
+    return attended[0].transpose(0, 1).flatten(1).to(projected.dtype)
+
+
+def _neighbours(rows: Tensor, stride: int) -> Tensor:
+    """Every `stride`th row between the rows before and after it."""
+    padded = functional.pad(rows, (0, 0, 1, 1))
+    return torch.cat([padded[:-2:stride], padded[1:-1:stride], padded[2::stride]], 1)
+
+
+def _pack(parts: Sequence[Tensor]) -> Tensor:
+    spare = -sum(part.shape[0] for part in parts) % _ROW_STEP
+    return torch.cat([*parts, parts[0].new_zeros(spare, parts[0].shape[1])])
+
+
+def _unpack(rows: Tensor, lengths: Sequence[int]) -> list[Tensor]:
+    return list(rows[: sum(lengths)].split(list(lengths)))
