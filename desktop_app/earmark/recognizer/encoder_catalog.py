@@ -1,4 +1,4 @@
-"""The encoders that Earmark knows, and where their weights are kept. Imports neither torch nor the network."""
+"""The encoders that Earmark knows, and where their weights are kept. Quick to import, and offline."""
 
 import os
 from dataclasses import dataclass
@@ -81,9 +81,13 @@ def encoder_spec(name: str) -> EncoderSpec:
     raise EarmarkError(f"There is no encoder called {name!r}: choose {choices}.")
 
 
+def home() -> Path:
+    """Where Earmark keeps what belongs to no project."""
+    return Path(os.environ.get("EARMARK_HOME") or platformdirs.user_data_dir("Earmark", appauthor=False))
+
+
 def weights_path(spec: EncoderSpec) -> Path:
-    home = os.environ.get("EARMARK_HOME") or platformdirs.user_data_dir("Earmark", appauthor=False)
-    return Path(home) / "encoders" / f"{spec.name}.safetensors"
+    return home() / "encoders" / f"{spec.name}.safetensors"
 
 
 def is_installed(spec: EncoderSpec) -> bool:
