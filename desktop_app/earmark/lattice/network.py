@@ -1,0 +1,74 @@
+"""Confusion networks: a row of slots, each holding the words that compete for one stretch of speech."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """Competing (word, posterior) pairs, most probable first. The empty word is ""; times are seconds."""
+
+    start: float | None
+    end: float | None
+    alternatives: tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    word: str
+    start: float | None
+    end: float | None
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class ConfusionNetwork:
+    slots: tuple[Slot, ...]
+
+    def words(self) -> list[Word]:
+        """The consensus: each slot's top word unless it is empty, with ordered times that do not overlap."""
+        spoken = [slot for slot in self.slots if slot.alternatives[0][0]]
+        words = []
+        reached = float("-inf")
+        for index, slot in enumerate(spoken, 1):
+            start, end = slot.start, slot.end
+            if start is not None and end is not None:
+                start = max(start, reached)
+                following = spoken[index].start if index < len(spoken) else None
+                if following is not None and following < end:
+                    # Neighbours may come from different paths; they share the disputed stretch.
+                    end = (max(following, start) + end) / 2
+                reached = end = max(start, end)
+            word, confidence = slot.alternatives[0]
+            words.append(Word(word, start, end, confidence))
+        return words
+
+    @property
+    def text(self) -> str:
+        return " ".join(slot.alternatives[0][0] for slot in self.slots if slot.alternatives[0][0])
+
+    def pruned(self, min_posterior: float, most: int) -> ConfusionNetwork:
+        """Keep each slot's top word and its likely rivals, `most` in all, and drop slots left wordless.
+
+        Posteriors are not renormalised, so the consensus and its confidences stay as they were.
+        """
+        slots = []
+        for slot in self.slots:
+            kept = slot.alternatives[:1] + tuple(
+                rival for rival in slot.alternatives[1:most] if rival[1] >= min_posterior
+            )
+            if any(word for word, _ in kept):
+                slots.append(Slot(slot.start, slot.end, kept))
+        return ConfusionNetwork(tuple(slots))
+
+    def to_json(self) -> str:
+        rows = [(slot.start, slot.end, slot.alternatives) for slot in self.slots]
+        return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, text: str) -> ConfusionNetwork:
+        return cls(
+            tuple(Slot(start, end, tuple(map(tuple, pairs))) for start, end, pairs in json.loads(text))
+        )

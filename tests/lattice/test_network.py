@@ -1,0 +1,33 @@
+import subprocess
+import sys
+
+from earmark.lattice.network import ConfusionNetwork, Slot, Word
+
+NETWORK = ConfusionNetwork(
+    (
+        Slot(0.0, 1.5, (("wá", 0.5), ("wa", 0.3), ("", 0.2))),
+        Slot(0.5, 0.75, (("", 0.99), ("a", 0.01))),
+        Slot(1.0, 2.0, (('"ω\n', 0.125), ("o", 0.11))),
+    )
+)
+
+
+def test_consensus_skips_empty_words_and_shares_overlaps():
+    assert NETWORK.words() == [Word("wá", 0.0, 1.25, 0.5), Word('"ω\n', 1.25, 2.0, 0.125)]
+    assert NETWORK.text == 'wá "ω\n'
+
+
+def test_pruning_keeps_the_consensus():
+    pruned = NETWORK.pruned(0.15, 2)
+    assert [len(slot.alternatives) for slot in pruned.slots] == [2, 1]
+    assert pruned.words() == NETWORK.words()
+
+
+def test_json_round_trip():
+    network = ConfusionNetwork((*NETWORK.slots, Slot(None, None, (("x", 1.0),))))
+    assert ConfusionNetwork.from_json(network.to_json()) == network
+
+
+def test_import_leaves_numba_alone():
+    code = "import sys, earmark.lattice.network; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
