@@ -80,7 +80,8 @@ def _install(root: Path) -> None:
     if not (_ensure_cpu_torch(root) and _pip(root, "install", "-c", str(PINS), "-e", ".[dev]")):
         raise SetupError(
             "Earmark's libraries could not be installed; the lines above say why. "
-            "Check the internet connection and the free disk space, then run the same command again."
+            "Check the internet connection and the free disk space, then run the same command again. "
+            "They need 64-bit Windows, macOS 14 or later, or Linux with glibc 2.34 or later."
         )
 
 

@@ -11,7 +11,8 @@ def test_everything_that_pyproject_needs_is_pinned(load, scripts):
     pinned = dict(line.split("==") for line in lines)
     for requirement in pin.declared():
         pinned_version = pinned.get(canonicalize_name(requirement.name))
-        assert pinned_version and pinned_version in requirement.specifier, f"{requirement}: run pin.py"
+        assert pinned_version, f"{requirement}: run pin.py"
+        assert pinned_version in requirement.specifier, f"{requirement}: run pin.py"
     assert not [name for name in pinned if name.startswith(("nvidia", "cuda", "triton", "torchaudio"))]
 
 
