@@ -158,13 +158,11 @@ def _search(
     frames = len(log_scale) - 1
     states[0]["frame"], states[0]["next"], states[0]["log_mass"] = 0, 0, 0.0
     # A prefix that ends in SPACE or CLOSED is a finished word; these two finish the empty one.
-    _set_prefix(prefixes, np.int64(0), np.int64(0), np.int64(-1), np.int64(BLANK), 0.0)
+    _set_prefix(prefixes, 0, 0, -1, BLANK, 0.0)
     for token in range(2):
-        _set_prefix(
-            prefixes, token + 1, np.int64(0), np.int64(0), np.int64(unit[token]), 0.0 if token else silence
-        )
+        _set_prefix(prefixes, token + 1, 0, 0, unit[token], 0.0 if token else silence)
         _set_hypothesis(following, token, token + 1, token, 1.0 if token else math.exp(silence))
-    found, prefix_count, state_count, arc_count = np.int64(2), np.int64(3), np.int64(1), np.int64(0)
+    found, prefix_count, state_count, arc_count = 2, 3, 1, 0
     offset = 0.0  # the log of what the masses have been divided by
     paused = np.empty(len(unit), np.float64)  # the mass of the hypotheses in each token of a layer
 
@@ -177,17 +175,17 @@ def _search(
             if posterior > best:
                 best, top = posterior, index
         offset += math.log(total)
-        first, tokens, count, leader = layer[frame], layer[frame + 1] - layer[frame], np.int64(0), 0
+        first, tokens, count, leader = layer[frame], layer[frame + 1] - layer[frame], 0, 0
         for index in range(tokens):
             paused[index] = 0.0
         for index in range(found):
             hypothesis = following[index]
-            token, mass = np.int64(hypothesis["token"]), hypothesis["mass"] / total
+            token, mass = hypothesis["token"], hypothesis["mass"] / total
             if index == top:
                 leader = count
             elif mass * future[token] < min_posterior:
                 continue
-            _set_hypothesis(live, count, np.int64(hypothesis["prefix"]), token, mass)
+            _set_hypothesis(live, count, hypothesis["prefix"], token, mass)
             live[count]["end"] = hypothesis["end"] / hypothesis["mass"]
             paused[token - first] += mass
             count += 1
@@ -211,40 +209,40 @@ def _search(
             state_count, arc_count, mass = _add_arcs(
                 live, count, token, min(frame, frames), offset, prefixes, states, state_count, arcs, arc_count
             )
-            _set_prefix(prefixes, prefix_count, state_count - 1, np.int64(-1), np.int64(BLANK), 0.0)
+            _set_prefix(prefixes, prefix_count, state_count - 1, -1, BLANK, 0.0)
             _set_hypothesis(live, count, prefix_count, token, mass)
             prefix_count += 1
             count += 1
         if frame > frames:
             break
 
-        found = np.int64(0)
+        found = 0
         for index in range(count):
             hypothesis = live[index]
-            token, origin = np.int64(hypothesis["token"]), np.int64(hypothesis["prefix"])
+            token, origin = hypothesis["token"], hypothesis["prefix"]
             steps = edges[token + 1] - edges[token]
             if found + steps > len(following) or prefix_count + steps > len(prefixes):
                 return 0, 0
             least = 0.0 if index in (leader, second_leader) else min_posterior * _STEP_SHARE
             last, fresh = unit[token], prefixes[origin]["parent"] < 0
             for edge in range(edges[token], edges[token + 1]):
-                mass, reached = hypothesis["mass"] * weight[edge], np.int64(target[edge])
-                heard = np.int64(unit[reached])
+                mass, reached = hypothesis["mass"] * weight[edge], target[edge]
+                heard = unit[reached]
                 # Only a new state's own hypothesis leaves a pause, and it does nothing else.
                 if mass * future[reached] <= least or (last == SPACE and fresh != (heard > SPACE)):
                     continue
                 prefix = origin
                 if heard != last and heard != BLANK:
-                    prefix = np.int64(prefixes[origin]["child"])
+                    prefix = prefixes[origin]["child"]
                     while prefix >= 0 and prefixes[prefix]["unit"] != heard:
-                        prefix = np.int64(prefixes[prefix]["sibling"])
+                        prefix = prefixes[prefix]["sibling"]
                     if prefix < 0:
                         prefix, parent = prefix_count, prefixes[origin]
                         score = parent["language"] + language[edge]
-                        _set_prefix(prefixes, prefix, np.int64(parent["state"]), origin, heard, score)
+                        _set_prefix(prefixes, prefix, parent["state"], origin, heard, score)
                         prefix_count += 1
                 record = prefixes[prefix]
-                here = np.int64(record["on_blank"] if heard == BLANK else record["on_unit"])
+                here = record["on_blank"] if heard == BLANK else record["on_unit"]
                 if (
                     here >= found
                     or following[here]["prefix"] != prefix
