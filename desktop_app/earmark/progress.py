@@ -1,6 +1,7 @@
 """Long work is a generator: each yield reports progress, and closing the generator stops it."""
 
 from collections.abc import Callable, Generator
+from contextlib import closing
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -28,3 +29,15 @@ def finish(job: Job[T], report: Callable[[Progress], object] | None = None) -> T
         return end.value
     finally:
         job.close()
+
+
+def restated(job: Job[T], progress: Progress) -> Job[T]:
+    """Run a job as one step of a larger one, reporting the larger one's progress."""
+    with closing(job):
+        yield progress
+        try:
+            while True:
+                next(job)
+                yield progress
+        except StopIteration as end:
+            return end.value

@@ -1,0 +1,94 @@
+"""The commands that work on a project. Each imports what it needs, so that the others start quickly."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from earmark.cli.terminal import require_encoder, result, say, watch
+from earmark.corpus.project import Project
+from earmark.corpus.records import TRANSCRIPT
+from earmark.errors import EarmarkError
+from earmark.wording import counted
+
+
+def import_files(arguments: Namespace) -> int:
+    from earmark.loop.importing.run import ImportOptions, import_paths
+
+    if not any(path.exists() for path in arguments.paths):
+        raise EarmarkError(f"{arguments.paths[0]} does not exist.")
+    report = watch(import_paths(arguments.project, arguments.paths, ImportOptions(arguments.audio_only)))
+    say(*report.problems)
+    if not report.files:
+        return 1
+    result(arguments.json, asdict(report), [report.summary()])
+    return 0
+
+
+def train(arguments: Namespace) -> None:
+    from earmark.loop.curve import curve_of
+    from earmark.loop.rounds import idle_passes, retrain
+    from earmark.loop.settings import change_settings, settings_of
+    from earmark.loop.tasks import task_of
+
+    with Project(arguments.project) as project:
+        if not project.answers.work(TRANSCRIPT).answers:
+            raise EarmarkError(f"{project.folder} has no transcripts to learn from yet.")
+        require_encoder(arguments.encoder or settings_of(project).encoder, arguments.download)
+        if arguments.encoder:
+            change_settings(project, encoder=arguments.encoder)
+        first = watch(retrain(project.folder))
+        last = watch(idle_passes(project.folder))
+        say(*dict.fromkeys(first.problems + last.problems))
+        if not last.model:
+            raise EarmarkError(f"{project.folder} has no transcript with readable audio to learn from.")
+        curve = curve_of(project, task_of(project))
+    line = f"Model {last.model.number} is {'ready' if first.trained or last.trained else 'up to date'}."
+    point = curve.points[-1] if curve.points else None
+    if point:
+        line += f" It gets {point.error:.1f}% of letters wrong ({point.low:.1f} to {point.high:.1f})"
+        line += f" on {counted(curve.checks, 'check utterance')}."
+    result(arguments.json, {"model": last.model.number, "cer": point and point.error}, [line])
+
+
+def select(arguments: Namespace) -> None:
+    from earmark.loop.batches import ranked, with_checks, within
+    from earmark.loop.clips import place
+    from earmark.loop.tasks import task_of
+
+    with Project(arguments.project) as project:
+        task = task_of(project)
+        rows = [
+            {
+                "id": item.id,
+                "audio": str(place(project, project.recordings.get(item.recording)))
+                if item.recording
+                else None,
+                "start": item.start,
+                "end": item.end,
+                "reason": pick.reason,
+            }
+            for pick in within(with_checks(project, task, ranked(project, task)), arguments.minutes * 60)
+            if (item := pick.item)
+        ]
+    result(arguments.json, rows, ("\t".join(map(str, row.values())) for row in rows))
+
+
+def status(arguments: Namespace) -> None:
+    from earmark.loop.status import status_of
+
+    with Project(arguments.project) as project:
+        now = status_of(project)
+    lines = [
+        f"Utterances:  {now.utterances:,} ({now.minutes:.1f} min)",
+        f"Transcribed: {now.transcribed:,} ({now.transcribed_minutes:.1f} min), {now.checks:,} of them checks",
+        f"Models:      {now.models:,}",
+        f"Encoder:     {now.encoder}",
+    ]
+    result(arguments.json, asdict(now), lines)
+
+
+def export(arguments: Namespace) -> None:
+    from earmark.loop.exporting import run
+
+    report = watch(run.export(arguments.project, arguments.out, arguments.format))
+    say(*report.notes)
+    result(arguments.json, {"path": str(report.target)}, [report.headline()])

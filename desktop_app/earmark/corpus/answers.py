@@ -1,0 +1,95 @@
+"""People's answers. They are only ever appended, and the newest for an item and task holds."""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+from earmark.corpus.database import Database
+from earmark.corpus.records import Answer, How, now
+
+_COLUMNS = "id, item, task, value, how, author, time, seconds"
+_LIVE = "task = ? AND item IN (SELECT id FROM items WHERE NOT retired)"
+
+
+@dataclass(frozen=True)
+class Work:
+    """How much has been answered."""
+
+    answers: int
+    minutes: float
+    characters: int
+    seconds_spent: float
+
+
+def new_answer(item: str, task: str, value: str, how: How, author: str, seconds: float = 0.0) -> Answer:
+    return Answer(secrets.token_hex(10), item, task, value, how, author, now(), seconds)
+
+
+class Answers:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, answers: Iterable[Answer]) -> None:
+        self._database.write_many(
+            f"INSERT INTO answers ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+            map(attrgetter(*_COLUMNS.split(", ")), answers),
+        )
+
+    def get(self, item: str, task: str) -> Answer | None:
+        return next(iter(self._from("current_answers WHERE task = ? AND item = ?", task, item)), None)
+
+    def by_id(self, answer: str) -> Answer | None:
+        return next(iter(self._from("answers WHERE id = ?", answer)), None)
+
+    def restore(self, answer: Answer) -> Answer:
+        """Make an earlier answer hold again, under its own author and date."""
+        again = replace(answer, id=secrets.token_hex(10), seconds=0.0)
+        self.add([again])
+        return again
+
+    def current(self, task: str) -> dict[str, Answer]:
+        """By item, oldest first, skips included."""
+        return {a.item: a for a in self._from(f"current_answers WHERE {_LIVE} ORDER BY number", task)}
+
+    def history(self, item: str, task: str) -> list[Answer]:
+        return self._from("answers WHERE task = ? AND item = ? ORDER BY number", task, item)
+
+    def any_work(self, item: str) -> bool:
+        """Whether anyone has answered it or begun to."""
+        return bool(
+            self._database.value(
+                "SELECT 1 FROM answers WHERE item = ?1 UNION ALL SELECT 1 FROM unfinished WHERE item = ?1",
+                item,
+            )
+        )
+
+    def work(self, task: str) -> Work:
+        count, seconds, characters = self._database.rows(
+            """SELECT count(*), total(end - start), total(length(value)) FROM current_answers
+               JOIN items ON items.id = item WHERE task = ? AND how != 'skipped' AND NOT retired""",
+            task,
+        )[0]
+        spent = self._database.value("SELECT total(seconds) FROM answers WHERE task = ?", task)
+        return Work(count, seconds / 60, int(characters), spent)
+
+    def keep_unfinished(self, item: str, task: str, text: str, draft: str) -> None:
+        """Half-typed text, with the draft that it started from. It is not an answer."""
+        self._database.write("INSERT OR REPLACE INTO unfinished VALUES (?, ?, ?, ?)", task, item, text, draft)
+
+    def unfinished(self, item: str, task: str) -> tuple[str, str] | None:
+        found = self._database.rows(
+            "SELECT text, draft FROM unfinished WHERE task = ? AND item = ?", task, item
+        )
+        return found[0] if found else None
+
+    def drop_unfinished(self, item: str, task: str) -> None:
+        self._database.write("DELETE FROM unfinished WHERE task = ? AND item = ?", task, item)
+
+    def _from(self, clause: str, *values: object) -> list[Answer]:
+        return [
+            Answer(name, item, task, value, How(how), author, time, seconds)
+            for name, item, task, value, how, author, time, seconds in self._database.rows(
+                f"SELECT {_COLUMNS} FROM {clause}", *values
+            )
+        ]

@@ -1,0 +1,92 @@
+"""The things to label."""
+
+import json
+from collections.abc import Iterable
+from operator import attrgetter
+from typing import Any
+
+from earmark.corpus.database import Database
+from earmark.corpus.records import Item, Kind, draw
+
+_COLUMNS = "id, recording, start, end, channel, speaker, recorded, kind, parents, source, extra"
+_PLAIN = attrgetter("id", "recording", "start", "end", "channel", "speaker", "recorded", "kind")
+
+
+class Items:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, items: Iterable[Item]) -> int:
+        """Returns how many were new. A known item only gains the details that it lacked."""
+        rows = [
+            (*_PLAIN(i), *map(json.dumps, (i.parents, i.source, i.extra)), draw("order", i.id)) for i in items
+        ]
+        with self._database.transaction():
+            before = self.newest()
+            self._database.write_many(
+                f"""INSERT INTO items ({_COLUMNS}, draw) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                    ON CONFLICT (id) DO UPDATE SET
+                        speaker = iif(speaker = '', excluded.speaker, speaker),
+                        recorded = iif(recorded = '', excluded.recorded, recorded),
+                        source = json_patch(source, excluded.source),
+                        extra = json_patch(extra, excluded.extra)""",
+                rows,
+            )
+            return self.newest() - before
+
+    def newest(self) -> int:
+        """Items are numbered as they arrive and never deleted, so this also counts them."""
+        return self._database.value("SELECT coalesce(max(number), 0) FROM items")
+
+    def retire(self, items: Iterable[str]) -> None:
+        self._database.write_many("UPDATE items SET retired = 1 WHERE id = ?", [(item,) for item in items])
+
+    def get(self, item: str) -> Item:
+        return self._where("id = ?", item)[0]
+
+    def some(self, items: Iterable[str]) -> dict[str, Item]:
+        """Those of `items` that exist and are not retired."""
+        found = self._where("NOT retired AND id IN (SELECT value FROM json_each(?))", json.dumps(list(items)))
+        return {item.id: item for item in found}
+
+    def all(self, *kinds: Kind) -> list[Item]:
+        return self._where(
+            "NOT retired AND kind IN (SELECT value FROM json_each(?)) ORDER BY number", json.dumps(kinds)
+        )
+
+    def of_recording(self, recording: str) -> list[Item]:
+        return self._where("NOT retired AND recording = ? ORDER BY start, end", recording)
+
+    def unanswered(
+        self, kind: Kind, task: str, most: int = -1, among: Iterable[str] | None = None
+    ) -> list[Item]:
+        """The pool, without the check set, in a fixed random order."""
+        only = "?4 IS NULL" if among is None else "id IN (SELECT value FROM json_each(?4))"
+        return self._where(
+            f"""{only} AND NOT retired AND kind = ?1
+                AND NOT EXISTS (SELECT 1 FROM current_answers WHERE task = ?2 AND item = items.id)
+                AND NOT EXISTS (SELECT 1 FROM checks WHERE task = ?2 AND item = items.id)
+                ORDER BY draw LIMIT ?3""",
+            *(kind, task, most, None if among is None else json.dumps(list(among))),
+        )
+
+    def totals(self, *kinds: Kind) -> tuple[int, float]:
+        """The number of items, and their seconds."""
+        return self._database.rows(
+            """SELECT count(*), total(end - start) FROM items
+               WHERE NOT retired AND kind IN (SELECT value FROM json_each(?))""",
+            json.dumps(kinds),
+        )[0]
+
+    def _where(self, clause: str, *values: object) -> list[Item]:
+        return [
+            _item(row) for row in self._database.rows(f"SELECT {_COLUMNS} FROM items WHERE {clause}", *values)
+        ]
+
+
+def _item(row: Any) -> Item:
+    name, recording, start, end, channel, speaker, recorded, kind, *rest = row
+    parents, source, extra = json.loads(f"[{','.join(rest)}]")
+    return Item(
+        name, recording, start, end, channel, speaker, recorded, Kind(kind), tuple(parents), source, extra
+    )

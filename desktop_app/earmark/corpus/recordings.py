@@ -1,0 +1,71 @@
+"""The audio files that a project points at. They stay where they are and are never changed."""
+
+import os
+from collections.abc import Iterable
+from operator import attrgetter
+from pathlib import Path
+
+from earmark.corpus.database import Database
+from earmark.corpus.records import Recording
+
+_SELECT = "SELECT id, path, duration, sample_rate, channels, size, modified, restricted FROM recordings"
+_FACTS = attrgetter("duration", "sample_rate", "channels", "size", "modified", "restricted")
+
+
+class Recordings:
+    def __init__(self, database: Database, folder: Path) -> None:
+        self._database = database
+        self._folder = folder
+
+    def add(self, recordings: Iterable[Recording]) -> None:
+        """A recording that is known already takes the new place and keeps the rest."""
+        self._database.write_many(
+            """INSERT INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT (id) DO UPDATE
+               SET path = excluded.path, relative_path = excluded.relative_path,
+                   modified = excluded.modified""",
+            [(r.id, str(r.path), self._relative(r.path), *_FACTS(r)) for r in recordings],
+        )
+
+    def get(self, recording: str) -> Recording:
+        return self._where("WHERE id = ?", recording)[0]
+
+    def find(self, recording: str) -> Recording | None:
+        return next(iter(self._where("WHERE id = ?", recording)), None)
+
+    def at(self, path: Path) -> list[Recording]:
+        return self._where("WHERE path = ?", str(path))
+
+    def all(self) -> dict[str, Recording]:
+        return {recording.id: recording for recording in self._where("ORDER BY rowid")}
+
+    def restricted(self) -> set[str]:
+        return {recording.id for recording in self._where("WHERE restricted")}
+
+    def restrict(self, recordings: Iterable[str], restricted: bool = True) -> None:
+        rows = [(restricted, recording) for recording in recordings]
+        self._database.write_many("UPDATE recordings SET restricted = ? WHERE id = ?", rows)
+
+    def is_cut(self, recording: str) -> bool:
+        """Whether all its speech has been made into utterances."""
+        return bool(self._database.value("SELECT cut FROM recordings WHERE id = ?", recording))
+
+    def mark_cut(self, recordings: Iterable[str], cut: bool = True) -> None:
+        rows = [(cut, recording) for recording in recordings]
+        self._database.write_many("UPDATE recordings SET cut = ? WHERE id = ?", rows)
+
+    def places(self, recording: Recording) -> list[Path]:
+        """Where to look: the place it was seen, and that place if it has moved along with the project."""
+        relative = self._database.value("SELECT relative_path FROM recordings WHERE id = ?", recording.id)
+        return [recording.path, Path(os.path.normpath(self._folder / relative))]
+
+    def _relative(self, path: Path) -> str:
+        same_drive = path.anchor == self._folder.anchor
+        return Path(os.path.relpath(path, self._folder) if same_drive else path).as_posix()
+
+    def _where(self, clause: str, *values: object) -> list[Recording]:
+        return [
+            Recording(name, Path(path), duration, rate, channels, size, modified, bool(restricted))
+            for name, path, duration, rate, channels, size, modified, restricted in self._database.rows(
+                f"{_SELECT} {clause}", *values
+            )
+        ]

@@ -1,0 +1,55 @@
+"""The tables of project.sqlite. A change to a released version adds a step to MIGRATIONS."""
+
+APPLICATION_ID = 0x4561726D  # "Earm"
+
+_VERSION_1 = (
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    """CREATE TABLE recordings (
+        id TEXT PRIMARY KEY, path TEXT NOT NULL, relative_path TEXT NOT NULL, duration REAL NOT NULL,
+        sample_rate INTEGER NOT NULL, channels INTEGER NOT NULL, size INTEGER NOT NULL,
+        modified INTEGER NOT NULL, restricted INTEGER NOT NULL, cut INTEGER NOT NULL)""",
+    "CREATE INDEX recordings_by_path ON recordings (path)",
+    """CREATE TABLE items (
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, recording TEXT REFERENCES recordings,
+        start REAL NOT NULL, end REAL NOT NULL, channel INTEGER, speaker TEXT NOT NULL,
+        recorded TEXT NOT NULL, kind TEXT NOT NULL, parents TEXT NOT NULL, source TEXT NOT NULL,
+        extra TEXT NOT NULL, draw REAL NOT NULL, retired INTEGER NOT NULL DEFAULT 0)""",
+    "CREATE INDEX items_by_recording ON items (recording, start)",
+    "CREATE INDEX items_by_draw ON items (draw)",
+    """CREATE TABLE answers (
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, item TEXT NOT NULL REFERENCES items (id),
+        task TEXT NOT NULL, value TEXT NOT NULL, how TEXT NOT NULL, author TEXT NOT NULL,
+        time TEXT NOT NULL, seconds REAL NOT NULL)""",
+    "CREATE INDEX answers_by_item ON answers (item, task, number)",
+    "CREATE TRIGGER answers_stay BEFORE DELETE ON answers BEGIN SELECT RAISE(ABORT, 'append-only'); END",
+    "CREATE TRIGGER answers_hold BEFORE UPDATE ON answers BEGIN SELECT RAISE(ABORT, 'append-only'); END",
+    # By number, not by time: a field laptop's clock can jump backwards.
+    """CREATE VIEW current_answers AS SELECT * FROM answers AS a WHERE how != 'cleared'
+        AND number = (SELECT max(number) FROM answers WHERE task = a.task AND item = a.item)""",
+    """CREATE TABLE unfinished (
+        task TEXT NOT NULL, item TEXT NOT NULL REFERENCES items (id), text TEXT NOT NULL,
+        draft TEXT NOT NULL, PRIMARY KEY (task, item))""",
+    """CREATE TABLE exchanges (
+        number INTEGER PRIMARY KEY, recording TEXT NOT NULL, digest TEXT NOT NULL, path TEXT NOT NULL,
+        state TEXT NOT NULL, UNIQUE (recording, digest))""",
+    """CREATE TABLE conflicts (
+        answer TEXT PRIMARY KEY REFERENCES answers (id), against TEXT NOT NULL REFERENCES answers (id),
+        source TEXT NOT NULL)""",
+    """CREATE TABLE checks (
+        task TEXT NOT NULL, item TEXT NOT NULL REFERENCES items (id), PRIMARY KEY (task, item))""",
+    """CREATE TABLE queue (
+        task TEXT NOT NULL, batch INTEGER NOT NULL, position INTEGER NOT NULL,
+        item TEXT NOT NULL REFERENCES items (id), reason TEXT NOT NULL, touched INTEGER NOT NULL,
+        PRIMARY KEY (task, batch, position))""",
+    """CREATE TABLE models (
+        id TEXT PRIMARY KEY, task TEXT NOT NULL, number INTEGER NOT NULL, time TEXT NOT NULL,
+        answers INTEGER NOT NULL, minutes REAL NOT NULL, characters INTEGER NOT NULL,
+        seconds_spent REAL NOT NULL, learned TEXT NOT NULL, details TEXT NOT NULL, UNIQUE (task, number))""",
+    """CREATE TABLE check_drafts (
+        model TEXT NOT NULL REFERENCES models ON DELETE CASCADE, item TEXT NOT NULL REFERENCES items (id),
+        value TEXT NOT NULL, PRIMARY KEY (model, item)) WITHOUT ROWID""",
+)
+
+# MIGRATIONS[v] takes a database from version v to v + 1.
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1,)
+VERSION = len(MIGRATIONS)

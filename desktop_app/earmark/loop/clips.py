@@ -1,0 +1,71 @@
+"""From an item to the sound that it points at."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from earmark.audio.reading import Clip, fingerprint, probe
+from earmark.corpus.project import Project
+from earmark.corpus.records import Item, Recording
+from earmark.errors import EarmarkError
+
+
+class MissingAudioError(EarmarkError):
+    pass
+
+
+def examine(project: Project, path: Path) -> Recording:
+    """The recording in this file, which is read whole only if it is new or has changed."""
+    for known in project.recordings.at(path):
+        if _unchanged(known, path):
+            return known
+    info = probe(path)
+    status = path.stat()
+    return Recording(
+        fingerprint(path),
+        path,
+        info.duration,
+        info.sample_rate,
+        info.channels,
+        status.st_size,
+        status.st_mtime_ns,
+    )
+
+
+def locate(project: Project, recording: Recording) -> Path:
+    """Where the recording is now. A different file of the same name does not pass."""
+    places = project.recordings.places(recording)
+    for path in places:
+        if _unchanged(recording, path):
+            return path
+    for path in filter(Path.is_file, places):
+        status = path.stat()
+        if status.st_size == recording.size and fingerprint(path) == recording.id:
+            project.recordings.add([replace(recording, path=path, modified=status.st_mtime_ns)])
+            return path
+    if recording.path.is_file():
+        raise MissingAudioError(f"{recording.path} is no longer the recording that was imported.")
+    raise MissingAudioError(
+        f"{recording.path} is missing; plug its drive in, or import it from where it is now."
+    )
+
+
+def place(project: Project, recording: Recording) -> Path:
+    """The path to give out: where it is now, or else where it was last seen."""
+    try:
+        return locate(project, recording)
+    except MissingAudioError:
+        return recording.path
+
+
+def clip_of(project: Project, item: Item) -> Clip:
+    if item.recording is None:
+        raise EarmarkError("This utterance has no audio.")
+    return Clip(locate(project, project.recordings.get(item.recording)), item.start, item.end, item.channel)
+
+
+def _unchanged(recording: Recording, path: Path) -> bool:
+    try:
+        status = path.stat()
+    except OSError:
+        return False
+    return (status.st_size, status.st_mtime_ns) == (recording.size, recording.modified)

@@ -1,0 +1,49 @@
+"""The learning curve: every model scored on the same check items, with bootstrap intervals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from earmark.corpus.project import Project
+from earmark.corpus.records import ModelRecord
+from earmark.loop.tasks import Task
+
+_RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Point:
+    model: ModelRecord
+    error: float  # percent
+    low: float  # the 95% interval
+    high: float
+
+
+@dataclass(frozen=True)
+class Curve:
+    points: tuple[Point, ...] = ()  # oldest first; none until a check item has been answered
+    checks: int = 0  # how many check items the points are scored on
+    skipped: float = 0.0  # the percentage of the check items asked so far that the linguist skipped
+
+
+def curve_of(project: Project, task: Task) -> Curve:
+    answers = project.answers.current(task.name)
+    asked = [answers[item] for item in project.checks.all(task.name) if item in answers]
+    drafts = project.models.check_drafts(task.name, answered_only=True)
+    models = [model for model in project.models.all(task.name) if drafts.get(model.id)]
+    scored = [a for a in asked if a.given and all(a.item in drafts[model.id] for model in models)]
+    skipped = 100 * sum(not answer.given for answer in asked) / max(len(asked), 1)
+    if not models or not scored:
+        return Curve(skipped=skipped)
+    counts = np.array([task.errors(a.value, [drafts[m.id][a.item] for m in models]) for a in scored], float)
+    errors, sizes = counts[..., 0], counts[..., 1]  # (items, models)
+    if not sizes.any():
+        return Curve(skipped=skipped)
+    # The same resamples serve every model, so that the band's shape is not noise.
+    times = np.random.default_rng(0).multinomial(
+        len(scored), np.full(len(scored), 1 / len(scored)), _RESAMPLES
+    )
+    low, high = np.percentile(100 * (times @ errors) / np.maximum(times @ sizes, 1), [2.5, 97.5], axis=0)
+    rates = 100 * errors.sum(axis=0) / sizes.sum(axis=0)
+    points = map(Point, models, rates.tolist(), low.tolist(), high.tolist())
+    return Curve(tuple(points), len(scored), skipped)

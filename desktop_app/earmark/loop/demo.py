@@ -1,0 +1,59 @@
+"""The demo: synthetic calls to a help line, whose transcripts are known and can be filled in for a newcomer."""
+
+import shutil
+from pathlib import Path
+
+from earmark.bundled import RESOURCES
+from earmark.corpus.answers import new_answer
+from earmark.corpus.project import Project
+from earmark.corpus.records import TRANSCRIPT, How, Item
+from earmark.errors import EarmarkError
+from earmark.formats.table import read_table
+from earmark.loop.batches import ranked, with_checks, within
+from earmark.loop.desk import Desk
+from earmark.loop.importing.run import ImportOptions, import_paths
+from earmark.loop.settings import change_settings, settings_of
+from earmark.loop.tasks import task_of
+from earmark.progress import Job
+from earmark.recognizer.encoder_catalog import BUILT_IN_ENCODER, home
+
+_TABLE = Path("audio", "calls.tsv")
+_AUTHOR = "the demo's script"
+_HEAD_START_SECONDS = 150
+
+
+def demo_folder() -> Path:
+    return home() / "Demo"
+
+
+def create_demo(folder: Path) -> Job[None]:
+    """Make the demo project, or finish making it. Work already done in it stays."""
+    with Project(folder, create=True) as project:
+        if project.items.newest() and not settings_of(project).demo:
+            raise EarmarkError(f"{folder} holds another project, so the demo cannot go there.")
+        if project.answers.work(TRANSCRIPT).answers:
+            return
+        change_settings(project, demo=True, encoder=BUILT_IN_ENCODER, batch_size=30)
+        # A copy, because the installed package may move or be upgraded.
+        shutil.copytree(
+            RESOURCES / "demo", folder / _TABLE.parent, copy_function=shutil.copyfile, dirs_exist_ok=True
+        )
+        yield from import_paths(folder, [folder / _TABLE], ImportOptions(audio_only=True))
+        task = task_of(project)
+        picks = within(with_checks(project, task, ranked(project, task)), _HEAD_START_SECONDS)
+        _fill(project, [pick.item for pick in picks])
+
+
+def fill_batch(desk: Desk) -> None:
+    """Answer the rest of the batch from the script. That counts as imported: no person typed it."""
+    _fill(desk.project, [entry.item for entry in desk.batch() if not entry.answer])
+
+
+def _fill(project: Project, items: list[Item]) -> None:
+    script = {(r.audio.name, r.start): r.text for r in read_table(project.folder / _TABLE) if r.audio}
+    with project.transaction():
+        for item in items:
+            audio = project.recordings.get(item.recording or "").path
+            if text := script.get((audio.name, item.start)):
+                project.answers.add([new_answer(item.id, TRANSCRIPT, text, How.IMPORTED, _AUTHOR)])
+                project.answers.drop_unfinished(item.id, TRANSCRIPT)

@@ -1,0 +1,1 @@
+"""Taking work out of a project. Restricted recordings stay out of all of it."""

@@ -1,0 +1,65 @@
+"""What may leave the project. Every export reads it from here, so restricted recordings stay out of all."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from earmark.corpus.project import Project
+from earmark.corpus.records import TRANSCRIPT, TRANSLATION, Answer, Item, Kind
+from earmark.loop.clips import place
+from earmark.loop.predictions import Predictions
+from earmark.selection.pool import Prediction
+
+
+@dataclass(frozen=True)
+class Line:
+    item: Item
+    audio: Path | None
+    answer: Answer | None  # a person's transcript, or their reason for skipping
+    translation: str
+    draft: Prediction | None  # only where no person has answered
+
+    @property
+    def text(self) -> str:
+        return self.answer.value if self.answer and self.answer.given else ""
+
+
+@dataclass
+class ExportReport:
+    what: str  # such as "12 utterances"
+    target: Path
+    notes: list[str] = field(default_factory=list)
+
+    def headline(self) -> str:
+        return f"Wrote {self.what} to {self.target}."
+
+    def summary(self) -> str:
+        return " ".join([self.headline(), *self.notes])
+
+
+def lines_of(project: Project) -> list[Line]:
+    """By recording as imported, then by time."""
+    restricted = project.recordings.restricted()
+    paths = {
+        name: place(project, r) for name, r in project.recordings.all().items() if name not in restricted
+    }
+    answers = project.answers.current(TRANSCRIPT)
+    translations = project.answers.current(TRANSLATION)
+    with Predictions(project, TRANSCRIPT) as predictions:
+        drafts = predictions.all()
+    # A check item that is waiting in the batch shows no draft anywhere.
+    batch = {entry.item for entry in project.queue.batch(TRANSCRIPT, project.queue.newest(TRANSCRIPT))}
+    undrafted = answers.keys() | batch.intersection(project.checks.all(TRANSCRIPT))
+    items = [
+        item for item in project.items.all(Kind.UTTERANCE, Kind.TEXT) if item.recording not in restricted
+    ]
+    order = {name: at for at, name in enumerate(dict.fromkeys(item.recording for item in items))}
+    return [
+        Line(
+            item,
+            paths.get(item.recording or ""),
+            answers.get(item.id),
+            translations[item.id].value if item.id in translations else "",
+            None if item.id in undrafted else drafts.get(item.id),
+        )
+        for item in sorted(items, key=lambda item: (order[item.recording], item.start))
+    ]

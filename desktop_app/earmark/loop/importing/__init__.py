@@ -1,0 +1,1 @@
+"""Bringing files into a project. A second import adds what is new and duplicates nothing."""

@@ -1,0 +1,66 @@
+"""One import in progress: its options, the audio met so far, and the tally."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from earmark.corpus.project import Project
+from earmark.corpus.records import Recording
+from earmark.errors import EarmarkError, explain
+from earmark.loop.clips import examine, place
+from earmark.wording import counted
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    audio_only: bool = False  # leave the transcripts out
+
+
+@dataclass
+class ImportReport:
+    files: int = 0  # read without fault
+    utterances: int = 0  # new ones
+    transcripts: int = 0  # new or changed ones
+    conflicts: int = 0
+    problems: list[str] = field(default_factory=list)  # a sentence for each thing left out
+
+    def summary(self) -> str:
+        added = (
+            f"Added {counted(self.utterances, 'utterance')} and {counted(self.transcripts, 'transcript')}."
+        )
+        sentences = [added if self.utterances or self.transcripts else "Nothing new was added."]
+        if self.conflicts:
+            sentences.append(
+                f"{counted(self.conflicts, 'text')} changed on both sides; yours hold until you choose."
+            )
+        if self.problems:
+            sentences.append(f"{counted(len(self.problems), 'problem')} came up.")
+        return " ".join(sentences)
+
+
+class Intake:
+    def __init__(self, project: Project, options: ImportOptions) -> None:
+        self.project = project
+        self.options = options
+        self.report = ImportReport()
+        self._met: dict[Path, Recording | None] = {}
+        self._by_id: dict[str, Recording] = {}
+
+    def recording(self, path: Path) -> Recording | None:
+        """The recording in an audio file, not yet stored. None if it cannot be read, which is reported once."""
+        if path not in self._met:
+            self._met[path] = None
+            try:
+                found = examine(self.project, path)
+            except (EarmarkError, OSError) as error:
+                self.report.problems.append(explain(error))
+            else:
+                self._met[path] = self._by_id.setdefault(found.id, self._first_copy(found))
+        return self._met[path]
+
+    def _first_copy(self, found: Recording) -> Recording:
+        """A copy of a known recording takes its place only if the known one has gone."""
+        known = self.project.recordings.find(found.id)
+        if known and known.path != found.path and (path := place(self.project, known)).is_file():
+            there = examine(self.project, path)
+            return there if there.id == found.id else found
+        return found

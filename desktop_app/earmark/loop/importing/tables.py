@@ -1,0 +1,88 @@
+"""A table's rows as utterances."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+from earmark.audio.spans import checked_span
+from earmark.corpus.records import TRANSCRIPT, TRANSLATION, Item, Kind, digest, span_id
+from earmark.errors import EarmarkError
+from earmark.formats.table import Row, read_table
+from earmark.loop.exporting.tables import CHANNEL, REPORTED_COLUMNS
+from earmark.loop.importing.intake import Intake
+from earmark.loop.importing.merging import Arrival, merge
+from earmark.progress import Job, Progress
+from earmark.wording import counted
+
+# Labelled spans that are typically shorter than this are sounds, not utterances.
+_SOUND_SECONDS = 0.4
+
+
+def import_table(intake: Intake, path: Path) -> Job[None]:
+    arrivals = yield from table_arrivals(intake, path)
+    merge(intake, path, arrivals)
+
+
+def table_arrivals(intake: Intake, path: Path) -> Job[list[Arrival]]:
+    """One for each usable row, in order. The other rows are reported."""
+    rows = read_table(path)
+    kind = _kind(rows)
+    with_audio = any(row.audio for row in rows)
+    repeats: Counter[str] = Counter()
+    arrivals = []
+    for at, row in enumerate(rows):
+        yield Progress(f"Reading {path.name}", at, len(rows))
+        try:
+            if row.audio:
+                arrival = _spoken(intake, path, row, row.audio, kind)
+            elif row.text:
+                repeats[row.text] += 1
+                arrival = _arrival(
+                    path, row, Item(digest(Kind.TEXT, row.text, repeats[row.text]), kind=Kind.TEXT)
+                )
+            else:
+                raise EarmarkError(f"it has no {'audio and no ' if with_audio else ''}text.")
+        except EarmarkError as error:
+            intake.report.problems.append(f"{path}, line {row.line}: {error}")
+        else:
+            arrivals += filter(None, [arrival])
+    return arrivals
+
+
+def channel_of(row: Row, channels: int) -> int | None:
+    """Tables count channels from 1."""
+    named = row.extra.get(CHANNEL, "")
+    if named and named not in map(str, range(1, channels + 1)):
+        raise EarmarkError(f"its {CHANNEL} is {named}, and the audio has {counted(channels, 'channel')}.")
+    return int(named) - 1 if named else None
+
+
+def _spoken(intake: Intake, path: Path, row: Row, audio: Path, kind: Kind) -> Arrival | None:
+    recording = intake.recording(audio)
+    if not recording:
+        return None
+    start, end = checked_span(audio, recording.duration, row.start, row.end)
+    channel = channel_of(row, recording.channels)
+    item = Item(
+        span_id(kind, recording.id, channel, start, end), recording.id, start, end, channel, kind=kind
+    )
+    return replace(_arrival(path, row, item), recording=recording)
+
+
+def _arrival(path: Path, row: Row, item: Item) -> Arrival:
+    texts = {TRANSCRIPT: row.text, TRANSLATION: row.extra.get(TRANSLATION)}
+    taken = {TRANSLATION, CHANNEL, *REPORTED_COLUMNS}
+    extra = {name: value for name, value in row.extra.items() if value and name not in taken}
+    item = replace(item, speaker=row.speaker, recorded=row.recorded, source={"file": path.name}, extra=extra)
+    return Arrival(item, None, {task: text for task, text in texts.items() if text is not None})
+
+
+def _kind(rows: Sequence[Row]) -> Kind:
+    spans = [
+        row.end - row.start
+        for row in rows
+        if row.start is not None and row.end is not None and row.text is None and "label" in row.extra
+    ]
+    return Kind.SOUND if spans and median(spans) < _SOUND_SECONDS else Kind.UTTERANCE

@@ -1,0 +1,101 @@
+"""An encoder's features for a project's items: computed once, then read from the cache."""
+
+import shutil
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from earmark.audio.reading import read
+from earmark.audio.spans import LONGEST_SECONDS
+from earmark.corpus.project import Project
+from earmark.corpus.records import Item, Kind, span_id
+from earmark.errors import EarmarkError, explain
+from earmark.loop.clips import clip_of
+from earmark.progress import Job, Progress
+from earmark.recognizer.encoder_catalog import EncoderSpec
+from earmark.recognizer.feature_cache import FeatureCache, Features
+
+if TYPE_CHECKING:
+    from earmark.recognizer.encoders import Encoder
+
+_BATCH_SECONDS = 60.0
+_SPARE_BYTES = 200_000_000  # the cache must never take the room that the next transcript needs
+
+
+class ItemFeatures:
+    def __init__(self, project: Project, spec: EncoderSpec, problems: list[str]) -> None:
+        """An item that cannot be encoded is left out, and a sentence about it is added to `problems`."""
+        self._project = project
+        self._spec = spec
+        self._problems = problems
+        self._cache = FeatureCache(project.cache_folder / "features" / spec.name)
+
+    def cached(self, items: Sequence[Item]) -> list[Item]:
+        keyed = [(item, _key(item)) for item in items if item.recording]
+        missing = set(self._cache.missing(key for _, key in keyed))
+        return [item for item, key in keyed if key not in missing]
+
+    def prepare(self, items: Sequence[Item]) -> Job[list[Item]]:
+        done = {item.id for item in self.cached(items)}
+        todo = [item for item in items if item.recording and item.id not in done]
+        if not todo:
+            return [item for item in items if item.id in done]
+        total, heard, encoded = sum(item.seconds for item in todo), 0.0, 0.0
+        self._check_room(total)
+        waves: dict[str, np.ndarray] = {}
+        for item in todo:
+            yield Progress("Listening to the recordings", heard, total)
+            heard += item.seconds
+            if (wave := self._wave(item)) is not None:
+                waves[_key(item)] = wave
+            if waves and (heard - encoded >= _BATCH_SECONDS or item is todo[-1]):
+                self._cache.put(dict(zip(waves, self._encoder.encode(list(waves.values())), strict=True)))
+                waves, encoded = {}, heard
+        return self.cached(items)
+
+    def load(self, items: Sequence[Item]) -> Job[dict[str, Features]]:
+        """By item. Damage to the cache shows only on reading, so what is not there is prepared."""
+        found = {item.id: self._cache.get(_key(item)) for item in items if item.recording}
+        if lacking := [item for item in items if item.recording and found[item.id] is None]:
+            usable = yield from self.prepare(lacking)
+            found |= {item.id: self._cache.get(_key(item)) for item in usable}
+        return {item: features for item, features in found.items() if features is not None}
+
+    def describe(self, item: Item) -> str:
+        if not item.recording:
+            return "A sentence with no audio"
+        return (
+            f"The utterance at {item.start:.1f} s in {self._project.recordings.get(item.recording).path.name}"
+        )
+
+    @cached_property
+    def _encoder(self) -> "Encoder":
+        from earmark.recognizer.encoders import load_encoder  # imports torch
+
+        return load_encoder(self._spec)
+
+    def _wave(self, item: Item) -> np.ndarray | None:
+        if item.seconds > LONGEST_SECONDS:
+            limit = f"{LONGEST_SECONDS / 60:.0f} minutes"
+            self._problems.append(f"{self.describe(item)} lasts over {limit}, so the model leaves it out.")
+            return None
+        try:
+            return read(clip_of(self._project, item))
+        except (EarmarkError, OSError) as error:
+            self._problems.append(explain(error))
+            return None
+
+    def _check_room(self, seconds: float) -> None:
+        needed = seconds / self._spec.frame_seconds * self._spec.width + _SPARE_BYTES
+        free = shutil.disk_usage(self._project.folder).free
+        if needed > free:
+            raise EarmarkError(
+                f"The disk that holds {self._project.folder} has {free / 1e6:,.0f} MB free,"
+                f" and listening to the recordings needs {needed / 1e6:,.0f} MB."
+            )
+
+
+def _key(item: Item) -> str:
+    return span_id(Kind.UTTERANCE, item.recording or "", item.channel, item.start, item.end)

@@ -1,0 +1,70 @@
+"""What the round needs from a task: transcripts now stand behind it, and any other kind of label can."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from earmark.corpus.project import Project
+from earmark.corpus.records import Item, Kind
+from earmark.progress import Job
+from earmark.selection.pool import Prediction
+
+M = TypeVar("M")
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """All that a learner may learn from. The check set is in neither part."""
+
+    labelled: Sequence[tuple[Item, str]]
+    unlabelled: Sequence[Item]
+
+
+class Learner(Protocol[M]):
+    problems: list[str]  # a sentence for each thing that it had to leave out
+
+    def recipe(self) -> object:
+        """The settings that shape a model. When its text changes, the model is out of date."""
+
+    def ready(self, items: Sequence[Item]) -> list[Item]:
+        """Those that need no preparing."""
+
+    def prepare(self, items: Sequence[Item]) -> Job[list[Item]]:
+        """Do the slow, cached work on these items. Returns those that can be used."""
+
+    def train(self, lesson: Lesson, previous: M | None) -> Job[M]: ...
+
+    def predict(self, model: M, items: Sequence[Item]) -> Job[dict[str, Prediction]]:
+        """By item, leaving out those that cannot be used."""
+
+    def save(self, model: M, path: Path) -> None: ...
+
+    def load(self, path: Path) -> M: ...
+
+    def close(self) -> None: ...
+
+
+def lesson_of(project: Project, task: str, kind: Kind) -> Lesson:
+    """The one place where training data leaves the store, so that the check set cannot leak."""
+    with project.transaction():
+        project.checks.settle(task)
+        items = project.items.all(kind, Kind.TEXT)
+        answers = project.answers.current(task)
+        checks = set(project.checks.all(task))
+    reserved = defaultdict(list)
+    for item in items:
+        if item.id in checks:
+            reserved[item.recording].append(item)
+    # The same speech may have been imported twice, with other boundaries or on another tier.
+    free = [
+        item
+        for item in items
+        if item.id not in checks
+        and all(2 * item.overlap(c) <= min(item.seconds, c.seconds) for c in reserved.get(item.recording, ()))
+    ]
+    return Lesson(
+        [(item, answers[item.id].value) for item in free if item.id in answers and answers[item.id].given],
+        [item for item in free if item.id not in answers and item.kind == kind],
+    )

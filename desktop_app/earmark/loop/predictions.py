@@ -1,0 +1,72 @@
+"""The models' guesses and the ranking made from them. They live in the cache, apart from all human work."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Self
+
+from earmark.corpus.database import CacheDatabase
+from earmark.corpus.project import Project
+from earmark.selection.pool import Pick, Prediction
+
+_TABLES = (
+    """CREATE TABLE IF NOT EXISTS predictions (task TEXT, item TEXT, model TEXT, value TEXT,
+       confidences TEXT, scores TEXT, detail TEXT, PRIMARY KEY (task, item))""",
+    "CREATE TABLE IF NOT EXISTS rankings (task TEXT PRIMARY KEY, picks TEXT)",
+)
+
+
+class Predictions:
+    """Open it briefly, in a `with` block: the cache may be deleted at any time."""
+
+    def __init__(self, project: Project, task: str) -> None:
+        self._task = task
+        self._database = CacheDatabase(project.cache_folder / "predictions.sqlite", _TABLES)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._database.close()
+
+    def put(self, model: str, predictions: Mapping[str, Prediction]) -> None:
+        self._database.write_many(
+            "INSERT OR REPLACE INTO predictions VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [
+                (self._task, item, model, p.value, json.dumps(p.confidences), json.dumps(p.scores), p.detail)
+                for item, p in predictions.items()
+            ],
+        )
+
+    def get(self, item: str) -> Prediction | None:
+        for value, confidences, scores, detail, model in self._database.rows(
+            "SELECT value, confidences, scores, detail, model FROM predictions WHERE task = ? AND item = ?",
+            self._task,
+            item,
+        ):
+            return Prediction(value, json.loads(confidences), json.loads(scores), detail, model)
+        return None
+
+    def all(self) -> dict[str, Prediction]:
+        rows = self._database.rows(
+            "SELECT item, value, confidences, scores, model FROM predictions WHERE task = ?", self._task
+        )
+        return {
+            item: Prediction(value, json.loads(confidences), json.loads(scores), model=model)
+            for item, value, confidences, scores, model in rows
+        }
+
+    def made_by(self, model: str) -> set[str]:
+        rows = self._database.rows(
+            "SELECT item FROM predictions WHERE task = ? AND model = ?", self._task, model
+        )
+        return {item for (item,) in rows}
+
+    def put_ranking(self, picks: Iterable[Pick]) -> None:
+        rows = {pick.item.id: pick.reason for pick in picks}
+        self._database.write("INSERT OR REPLACE INTO rankings VALUES (?, ?)", self._task, json.dumps(rows))
+
+    def ranking(self) -> dict[str, str]:
+        """The reason for each item, best first."""
+        return json.loads(
+            self._database.value("SELECT picks FROM rankings WHERE task = ?", self._task) or "{}"
+        )

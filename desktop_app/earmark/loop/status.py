@@ -1,0 +1,28 @@
+"""A project in a few numbers."""
+
+from dataclasses import dataclass
+
+from earmark.corpus.project import Project
+from earmark.corpus.records import TRANSCRIPT, Kind
+from earmark.loop.settings import settings_of
+
+
+@dataclass(frozen=True)
+class Status:
+    utterances: int
+    minutes: float
+    transcribed: int  # check items included
+    transcribed_minutes: float
+    checks: int  # the transcribed ones
+    models: int
+    encoder: str
+
+
+def status_of(project: Project) -> Status:
+    utterances, seconds = project.items.totals(Kind.UTTERANCE, Kind.TEXT)
+    work = project.answers.work(TRANSCRIPT)
+    *_, checks = project.checks.standing(TRANSCRIPT, Kind.UTTERANCE)
+    models = len(project.models.all(TRANSCRIPT))
+    return Status(
+        utterances, seconds / 60, work.answers, work.minutes, checks, models, settings_of(project).encoder
+    )

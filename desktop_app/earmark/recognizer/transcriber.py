@@ -1,0 +1,97 @@
+"""A model file applied to audio, with no project."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+from earmark.audio.reading import Clip, probe, read
+from earmark.audio.spans import LONGEST_SECONDS, WHOLE_SECONDS
+from earmark.lattice.network import Word
+from earmark.progress import Job, Progress, finish, restated
+from earmark.recognizer.encoder_catalog import encoder_spec
+from earmark.recognizer.encoders import load_encoder
+from earmark.recognizer.feature_cache import Features
+from earmark.recognizer.model import Model
+from earmark.recognizer.recognition import Recognizer
+
+_BATCH_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """A machine's draft. Times are seconds from the start of the file."""
+
+    audio: Path
+    start: float
+    end: float
+    words: tuple[Word, ...]
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.word for word in self.words)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Transcriber:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._recognizer = Recognizer(model)
+        self._encoder = load_encoder(encoder_spec(model.encoder))
+
+    def transcribe(self, audio: str | PathLike[str]) -> Transcript:
+        """The draft of a whole audio file, of any length."""
+        path = Path(audio).resolve()
+        clip = Clip(path, 0.0, probe(path).duration)
+        parts = finish(self.transcribe_clips(finish(utterances_of(clip))))
+        return Transcript(path, clip.start, clip.end, tuple(word for part in parts for word in part.words))
+
+    def transcribe_clips(self, clips: Sequence[Clip]) -> Job[list[Transcript]]:
+        """One transcript for each clip, in order."""
+        total, done = sum(clip.end - clip.start for clip in clips), 0.0
+        owners, pieces = [], []
+        for at, clip in enumerate(clips):
+            cutting = utterances_of(clip, LONGEST_SECONDS / 5)
+            for piece in (yield from restated(cutting, Progress("Finding speech", at, len(clips)))):
+                owners.append(at)
+                pieces.append(piece)
+        heard: list[list[Word]] = []
+        for batch in _batches(pieces):
+            yield Progress("Transcribing", done, total)
+            features = [
+                Features.of(array) for array in self._encoder.encode([read(piece) for piece in batch])
+            ]
+            for piece, network in zip(batch, self._recognizer.networks(features), strict=True):
+                heard.append([_in_file_time(word, piece) for word in network.words()])
+                done += piece.end - piece.start
+        words: list[list[Word]] = [[] for _ in clips]
+        for at, found in zip(owners, heard, strict=True):
+            words[at] += found
+        return [Transcript(c.path, c.start, c.end, tuple(w)) for c, w in zip(clips, words, strict=True)]
+
+
+def utterances_of(clip: Clip, whole_seconds: float = WHOLE_SECONDS) -> Job[list[Clip]]:
+    """A short clip as it is, and a long one cut at its pauses."""
+    if clip.end - clip.start <= whole_seconds:
+        return [clip]
+    from earmark.audio.speech import find_utterances  # slow to import
+
+    return [replace(clip, start=start, end=end) for start, end in (yield from find_utterances(clip))]
+
+
+def _batches(clips: Sequence[Clip]) -> Iterator[list[Clip]]:
+    batch: list[Clip] = []
+    for clip in clips:
+        batch.append(clip)
+        if sum(one.end - one.start for one in batch) >= _BATCH_SECONDS:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _in_file_time(word: Word, clip: Clip) -> Word:
+    start, end = (round(min(clip.start + (time or 0.0), clip.end), 3) for time in (word.start, word.end))
+    return replace(word, start=start, end=end)

@@ -1,0 +1,37 @@
+"""What a strategy sees and returns. It never sees the answer to a candidate."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from earmark.corpus.records import Item
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """A model's guess at an item's answer. It may be stale: a newer model may not have seen the item yet."""
+
+    value: str
+    confidences: Sequence[float]  # one for each word of a draft
+    scores: Mapping[str, float] = field(default_factory=dict)  # whatever else the learner measured
+    detail: str = ""  # for the screen, in the learner's own JSON; left out of bulk reads
+    model: str = ""
+
+
+@dataclass(frozen=True)
+class Pool:
+    items: Sequence[Item]  # the candidates, in a seeded random order
+    predictions: Mapping[str, Prediction]  # by item; none before the first model
+    labelled: Sequence[tuple[Item, str]] = ()  # what the learner has been taught
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    item: Item
+    reason: str  # in the linguist's words
+
+
+class Strategy(Protocol):
+    def __call__(self, pool: Pool) -> Iterator[Pick]:
+        """Candidates, best first, each at most once. Callers take only as many as they need."""
+        ...

@@ -1,0 +1,38 @@
+"""The strategies by name."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from earmark.errors import EarmarkError
+from earmark.selection import opening, uncertainty
+from earmark.selection.pool import Pick, Pool, Strategy
+
+
+@dataclass(frozen=True)
+class Choice:
+    title: str
+    strategy: Strategy
+    needs_model: bool = True
+
+
+STRATEGIES = {
+    "mean": Choice("Lowest mean confidence", uncertainty.by_mean),
+    "voting": Choice("Largest share of unsure words", uncertainty.by_voting),
+    "random": Choice("At random", opening.at_random, needs_model=False),
+}
+DEFAULT_STRATEGY = "mean"
+
+
+def choice(name: str) -> Choice:
+    if name not in STRATEGIES:
+        raise EarmarkError(f"There is no strategy called {name}; choose from {', '.join(STRATEGIES)}.")
+    return STRATEGIES[name]
+
+
+def rank(name: str, pool: Pool) -> Iterator[Pick]:
+    """Every candidate once: the strategy's picks, then those it had no score for or passed over."""
+    picked = set()
+    for pick in choice(name).strategy(pool):
+        picked.add(pick.item.id)
+        yield pick
+    yield from opening.across_speakers(replace(pool, items=[i for i in pool.items if i.id not in picked]))
