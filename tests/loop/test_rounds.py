@@ -98,7 +98,7 @@ def test_awkward_utterances_are_named_and_the_rest_is_learned(trained, tmp_path)
 
 def test_a_missing_encoder_is_a_sentence_and_keeps_the_work(trained):
     change_settings(trained, encoder="whisper-small")
-    with pytest.raises(EarmarkError, match="(?i)whisper"):
+    with pytest.raises(EarmarkError, match=r"(?i)whisper"):
         finish(retrain(trained.folder))
     change_settings(trained, **QUICK)
     assert not finish(retrain(trained.folder)).trained

@@ -8,7 +8,7 @@ from tests.factories import QUICK, demo_rows, demo_table
 
 
 def test_the_simulator_reveals_only_what_it_selected(tmp_path, monkeypatch):
-    """Each transcript carries a mark of its own, and the project's files are searched for them at each round."""
+    """Each transcript carries a mark of its own, which is looked for in the project at each round."""
     rows = [replace(row, text=f"{row.text} <{n}>") for n, row in enumerate(demo_rows()[:50])]
     pool, test = demo_table(tmp_path / "pool.tsv", rows[:40]), demo_table(tmp_path / "test.tsv", rows[40:])
     train, seen = rounds.Round.train, []

@@ -1,4 +1,4 @@
-"""The `earmark` command: its arguments, and the one place where faults become a sentence and an exit status."""
+"""The `earmark` command: its arguments, and where faults become a sentence and an exit status."""
 
 import argparse
 import io

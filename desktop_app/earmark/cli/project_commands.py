@@ -79,7 +79,8 @@ def status(arguments: Namespace) -> None:
         now = status_of(project)
     lines = [
         f"Utterances:  {now.utterances:,} ({now.minutes:.1f} min)",
-        f"Transcribed: {now.transcribed:,} ({now.transcribed_minutes:.1f} min), {now.checks:,} of them checks",
+        f"Transcribed: {now.transcribed:,} ({now.transcribed_minutes:.1f} min)",
+        f"  as checks: {now.checks:,}",
         f"Models:      {now.models:,}",
         f"Encoder:     {now.encoder}",
     ]

@@ -53,10 +53,9 @@ def _play_demo(folder: Path, as_json: bool) -> None:
         curve = curve_of(project, task_of(project))
     lines = [f"Letters wrong on {curve.checks} check utterances, with 95% intervals:"]
     for point in curve.points:
+        interval = f"{point.low:.1f} to {point.high:.1f}"
         bar = "#" * round(40 * point.error / max(one.error for one in curve.points))
-        lines.append(
-            f"{point.model.minutes:5.1f} min {bar:<40} {point.error:4.1f}% ({point.low:.1f} to {point.high:.1f})"
-        )
+        lines.append(f"{point.model.minutes:5.1f} min {bar:<40} {point.error:4.1f}% ({interval})")
     result(as_json, {"points": [{"minutes": p.model.minutes, "cer": p.error} for p in curve.points]}, lines)
 
 

@@ -1,4 +1,4 @@
-"""The demo: synthetic calls to a help line, whose transcripts are known and can be filled in for a newcomer."""
+"""The demo: synthetic calls to a help line, whose script can be filled in for a newcomer."""
 
 import shutil
 from pathlib import Path

@@ -16,6 +16,7 @@ from earmark.loop.clips import clip_of
 from earmark.progress import Job, Progress
 from earmark.recognizer.encoder_catalog import EncoderSpec
 from earmark.recognizer.feature_cache import FeatureCache, Features
+from earmark.recognizer.nonspeech import nonspeech_waves
 
 if TYPE_CHECKING:
     from earmark.recognizer.encoders import Encoder
@@ -51,7 +52,7 @@ class ItemFeatures:
             if (wave := self._wave(item)) is not None:
                 waves[_key(item)] = wave
             if waves and (heard - encoded >= _BATCH_SECONDS or item is todo[-1]):
-                self._cache.put(dict(zip(waves, self._encoder.encode(list(waves.values())), strict=True)))
+                self._store(waves)
                 waves, encoded = {}, heard
         return self.cached(items)
 
@@ -62,6 +63,12 @@ class ItemFeatures:
             usable = yield from self.prepare(lacking)
             found |= {item.id: self._cache.get(_key(item)) for item in usable}
         return {item: features for item, features in found.items() if features is not None}
+
+    def nonspeech(self) -> list[Features]:
+        waves = nonspeech_waves()
+        if not all(map(self._cache.get, waves)):
+            self._store(waves)
+        return list(filter(None, map(self._cache.get, waves)))
 
     def describe(self, item: Item) -> str:
         if not item.recording:
@@ -75,6 +82,9 @@ class ItemFeatures:
         from earmark.recognizer.encoders import load_encoder  # imports torch
 
         return load_encoder(self._spec)
+
+    def _store(self, waves: dict[str, np.ndarray]) -> None:
+        self._cache.put(dict(zip(waves, self._encoder.encode(list(waves.values())), strict=True)))
 
     def _wave(self, item: Item) -> np.ndarray | None:
         if item.seconds > LONGEST_SECONDS:

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -101,7 +101,9 @@ class Round:
             return False
         model = yield from self.learner.train(lesson, previous)
         number = last.number + 1 if last else 1
-        record = ModelRecord(secrets.token_hex(6), self.task.name, number, now(), *astuple(work), learned, {})
+        record = ModelRecord(
+            secrets.token_hex(6), self.task.name, number, now(), **asdict(work), learned=learned, details={}
+        )
         yield from self._publish(record, model)
         return True
 

@@ -44,6 +44,7 @@ class TranscriptLearner:
         data = [
             Transcribed(source.describe(item), text, features.get(item.id)) for item, text in lesson.labelled
         ]
+        data += [Transcribed("Silence", "", features) for features in source.nonspeech()]
         job = train_model(
             data, settings.encoder, settings.orthography, settings.seed, settings.effort, previous
         )

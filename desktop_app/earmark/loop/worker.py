@@ -30,15 +30,16 @@ class _StopError(Exception):
 
 
 class Worker:
-    """One job at a time, driven from any one thread. The process starts with the first job and is kept."""
+    """One job at a time, from one thread at a time. The process starts with the first and is kept."""
 
     def __init__(self) -> None:
         self._running: tuple[BaseProcess, Any] | None = None
 
     def run(self, function: Callable[..., Job[T]], *arguments: object) -> Job[T]:
-        """The same job as `function(*arguments)`. It yields at least ten times a second, so it can be stopped."""
+        """The job `function(*arguments)`, yielding at least ten times a second so that it can be stopped."""
         pipe = self._pipe()
         progress, over = Progress("Starting"), False
+        value: Any
         try:
             pipe.send((function, arguments))
             while True:
@@ -50,7 +51,7 @@ class Worker:
         except (EOFError, OSError) as error:
             self.close()
             raise EarmarkError(
-                "The background work ended unexpectedly, perhaps for lack of memory; your transcripts are safe."
+                "The background work ended unexpectedly, perhaps for lack of memory; nothing is lost."
             ) from error
         finally:
             if not over:

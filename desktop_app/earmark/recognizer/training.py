@@ -53,6 +53,7 @@ def train_model(
     head = yield from train_head(examples, alphabet.units, seed, start, effort)
     yield Progress("Learning the spelling")
     letters = train_ngram(sentences, LETTER_ORDER, vocabulary=alphabet.units[1:])
-    seconds = sum(example.features.frames for example in examples) * encoder_spec(encoder).frame_seconds
-    facts = {"utterances": len(examples), "minutes": round(seconds / 60, 1)}
+    spoken = [example for example in examples if len(example.labels)]
+    seconds = sum(example.features.frames for example in spoken) * encoder_spec(encoder).frame_seconds
+    facts = {"utterances": len(spoken), "minutes": round(seconds / 60, 1)}
     return Model(encoder, orthography, alphabet, head, letters, DecoderSettings(), facts), problems

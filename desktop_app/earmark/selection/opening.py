@@ -19,7 +19,7 @@ def across_speakers(pool: Pool) -> Iterator[Pick]:
     """Speakers take turns, so that the first model hears them all."""
     shortest, longest = _COMFORTABLE_SECONDS
     voices: dict[str, list[Item]] = defaultdict(list)
-    awkward = []
+    awkward: list[Item] = []
     for item in pool.items:
         (voices[item.speaker] if shortest <= item.seconds <= longest else awkward).append(item)
     in_turns = filter(None, chain.from_iterable(zip_longest(*voices.values())))

@@ -46,7 +46,7 @@ class Intake:
         self._by_id: dict[str, Recording] = {}
 
     def recording(self, path: Path) -> Recording | None:
-        """The recording in an audio file, not yet stored. None if it cannot be read, which is reported once."""
+        """The recording in a file, not yet stored. None if it is unreadable, which is reported once."""
         if path not in self._met:
             self._met[path] = None
             try:

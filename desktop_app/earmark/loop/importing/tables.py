@@ -31,7 +31,7 @@ def table_arrivals(intake: Intake, path: Path) -> Job[list[Arrival]]:
     kind = _kind(rows)
     with_audio = any(row.audio for row in rows)
     repeats: Counter[str] = Counter()
-    arrivals = []
+    arrivals: list[Arrival] = []
     for at, row in enumerate(rows):
         yield Progress(f"Reading {path.name}", at, len(rows))
         try:
