@@ -23,8 +23,14 @@ def test_pruning_keeps_the_consensus():
     assert pruned.words() == NETWORK.words()
 
 
+def test_pruning_keeps_an_unlikely_chosen_word():
+    network = ConfusionNetwork((Slot(0, 1, (("", 0.5), ("a", 0.3), ("b", 0.15), ("c", 0.05)), 3),))
+    assert network.pruned(0.1, 2).slots == (Slot(0, 1, (("", 0.5), ("c", 0.05)), 1),)
+    assert network.pruned(0.9, 9).words() == [Word("c", 0, 1, 0.05)]
+
+
 def test_json_round_trip():
-    network = ConfusionNetwork((*NETWORK.slots, Slot(None, None, (("x", 1.0),))))
+    network = ConfusionNetwork((*NETWORK.slots, Slot(None, None, (("x", 0.6), ("y", 0.4)), 1)))
     assert ConfusionNetwork.from_json(network.to_json()) == network
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from earmark.lattice.graph import Lattice, Scales
 from earmark.lattice.pivot import align
-from earmark.lattice.posteriors import arc_posteriors
+from earmark.lattice.posteriors import arc_posteriors, best_path
 from tests.lattice.graphs import lattice_of, paths, random_lattice
 
 
@@ -42,6 +42,16 @@ def test_mass_and_paths_are_kept(pivot, use_times):
         assert all(accepts(network, lattice.text(path).split()) for path in paths(lattice))
         edges = [time for word in network.words() for time in (word.start, word.end)]
         assert edges == sorted(edges)
+
+
+def test_the_transcript_can_be_the_pivot():
+    for seed in range(150):
+        lattice = random_lattice(seed)
+        network = align(lattice, Scales(0.2, 0.2), choose_pivot=True)
+        assert network.text == lattice.text(best_path(lattice, Scales()))
+        assert rounded(network) == rounded(align(lattice, Scales(0.2, 0.2)))
+        longest = align(lattice, Scales(), "longest", choose_pivot=True)
+        assert len(longest.words()) == max(len(lattice.text(path).split()) for path in paths(lattice))
 
 
 def test_consensus_can_beat_the_best_path():

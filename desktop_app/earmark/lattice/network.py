@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass
 
+UNSURE = 0.7  # a word whose confidence is below this is called unsure
+
 
 @dataclass(frozen=True, slots=True)
 class Slot:
@@ -13,6 +15,11 @@ class Slot:
     start: float | None
     end: float | None
     alternatives: tuple[tuple[str, float], ...]
+    chosen: int = 0  # the alternative in the transcript; the first, if that is the consensus
+
+    @property
+    def word(self) -> str:
+        return self.alternatives[self.chosen][0]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +35,8 @@ class ConfusionNetwork:
     slots: tuple[Slot, ...]
 
     def words(self) -> list[Word]:
-        """The consensus: each slot's top word unless it is empty, with ordered times that do not overlap."""
-        spoken = [slot for slot in self.slots if slot.alternatives[0][0]]
+        """Each slot's chosen word unless it is empty, with ordered times that do not overlap."""
+        spoken = [slot for slot in self.slots if slot.word]
         words = []
         reached = float("-inf")
         for index, slot in enumerate(spoken, 1):
@@ -41,34 +48,39 @@ class ConfusionNetwork:
                     # Neighbours may come from different paths; they share the disputed stretch.
                     end = (max(following, start) + end) / 2
                 reached = end = max(start, end)
-            word, confidence = slot.alternatives[0]
+            word, confidence = slot.alternatives[slot.chosen]
             words.append(Word(word, start, end, confidence))
         return words
 
     @property
     def text(self) -> str:
-        return " ".join(slot.alternatives[0][0] for slot in self.slots if slot.alternatives[0][0])
+        return " ".join(slot.word for slot in self.slots if slot.word)
 
     def pruned(self, min_posterior: float, most: int) -> ConfusionNetwork:
-        """Keep each slot's top word and its likely rivals, `most` in all, and drop slots left wordless.
+        """Keep each slot's chosen word and its likely rivals, `most` in all, and drop slots left wordless.
 
-        Posteriors are not renormalised, so the consensus and its confidences stay as they were.
+        Posteriors are not renormalised, so the transcript and its confidences stay as they were.
         """
         slots = []
         for slot in self.slots:
-            kept = slot.alternatives[:1] + tuple(
-                rival for rival in slot.alternatives[1:most] if rival[1] >= min_posterior
-            )
+            choice = slot.alternatives[slot.chosen]
+            leading = slot.alternatives[: most if slot.chosen < most else most - 1]
+            kept = tuple(rival for rival in leading if rival[1] >= min_posterior or rival == choice)
+            if choice not in kept:
+                kept += (choice,)
             if any(word for word, _ in kept):
-                slots.append(Slot(slot.start, slot.end, kept))
+                slots.append(Slot(slot.start, slot.end, kept, kept.index(choice)))
         return ConfusionNetwork(tuple(slots))
 
     def to_json(self) -> str:
-        rows = [(slot.start, slot.end, slot.alternatives) for slot in self.slots]
+        rows = [(slot.start, slot.end, slot.alternatives, slot.chosen) for slot in self.slots]
         return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: str) -> ConfusionNetwork:
         return cls(
-            tuple(Slot(start, end, tuple(map(tuple, pairs))) for start, end, pairs in json.loads(text))
+            tuple(
+                Slot(start, end, tuple(map(tuple, pairs)), chosen)
+                for start, end, pairs, chosen in json.loads(text)
+            )
         )

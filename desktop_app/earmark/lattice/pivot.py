@@ -9,6 +9,7 @@ Arcs are placed in topological order, but in several sweeps from the probable to
 in a single sweep an unlikely arc can take the slot that its likely successor needed.
 """
 
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -23,24 +24,38 @@ Pivot = Literal["best", "longest", "random"]
 _SWEEPS = np.array([0.1, 0.01, 0.001, 0.0])  # the least posterior that each sweep places
 _ROUNDING = 1e-9  # a slot that lacks less than this of 1 is full
 _BEGINNING, _END = 0, 1  # the wordless slots at both ends of the row
+_ANY = -1  # a slot whose choice is its likeliest word
 _STRIDE = 1 << 32  # between the ranks of the pivot's slots, leaving room for all later ones
 
 
 def align(
-    lattice: Lattice, scales: Scales, pivot: Pivot = "best", use_times: bool = True, seed: int = 0
+    lattice: Lattice,
+    scales: Scales,
+    pivot: Pivot = "best",
+    use_times: bool = True,
+    seed: int = 0,
+    *,
+    choose_pivot: bool = False,
 ) -> ConfusionNetwork:
-    """The lattice's confusion network. A slot's times are the mean times of its likeliest word.
+    """The lattice's confusion network. A slot's times are the mean times of its chosen or likeliest word.
 
     Without `use_times`, or without times, arcs are matched by their relative place among the words.
+    The network's transcript is the consensus, or with `choose_pivot` the pivot. The consensus has the
+    fewest wrong words but leaves out those that could be spelled in many ways, so with an open
+    vocabulary the best path has fewer wrong letters.
     """
     posteriors = arc_posteriors(lattice, scales)
     source, target, word = lattice.source, lattice.target, lattice.word
     times = lattice.times
     place = times if use_times and times is not None else _places(source, target, word, lattice.states)
     path = heaviest_path(lattice, _pivot_weights(lattice, scales, pivot, seed))
-    slot, row = _assign(source, target, word, posteriors, place, path[word[path] != EMPTY], _SWEEPS)
-    pooled = _pool(source, target, word, posteriors, place if times is None else times, slot, row)
-    return _network(lattice, *pooled)
+    path = path[word[path] != EMPTY]
+    slot, row = _assign(source, target, word, posteriors, place, path, _SWEEPS)
+    wanted = np.full(len(row) + 2, EMPTY if choose_pivot else _ANY, np.int32)
+    if choose_pivot:
+        wanted[slot[path]] = word[path]
+    pooled = _pool(source, target, word, posteriors, place if times is None else times, slot, row, wanted)
+    return _network(lattice, wanted[row], *pooled)
 
 
 def _pivot_weights(lattice: Lattice, scales: Scales, pivot: Pivot, seed: int) -> Reals:
@@ -54,17 +69,18 @@ def _pivot_weights(lattice: Lattice, scales: Scales, pivot: Pivot, seed: int) ->
 
 
 def _network(
-    lattice: Lattice, slot: Indices, word: Indices, mass: Reals, starts: Reals, ends: Reals
+    lattice: Lattice, wanted: Indices, slot: Indices, word: Indices, mass: Reals, starts: Reals, ends: Reals
 ) -> ConfusionNetwork:
-    order = np.lexsort((word, -mass, slot))
-    pairs = tuple(
-        zip(map(lattice.words.__getitem__, word[order].tolist()), mass[order].tolist(), strict=True)
-    )
-    stops = np.bincount(slot).cumsum().tolist()
-    alternatives = [pairs[first:stop] for first, stop in zip([0, *stops], stops, strict=False)]
-    if lattice.times is None:
-        return ConfusionNetwork(tuple(Slot(None, None, rivals) for rivals in alternatives))
-    return ConfusionNetwork(tuple(map(Slot, starts.tolist(), ends.tolist(), alternatives)))
+    order = np.lexsort((word, -mass, slot))  # `slot` is sorted already, and stays as it is
+    word = word[order]
+    pairs = tuple(zip(map(lattice.words.__getitem__, word.tolist()), mass[order].tolist(), strict=True))
+    edges = np.searchsorted(slot, np.arange(len(wanted) + 1))
+    alternatives = [pairs[first:stop] for first, stop in pairwise(edges.tolist())]
+    chosen = np.zeros(len(wanted), int)
+    matches = np.flatnonzero(word == wanted[slot])
+    chosen[slot[matches]] = matches - edges[slot[matches]]
+    spans = ([None] * len(wanted),) * 2 if lattice.times is None else (starts.tolist(), ends.tolist())
+    return ConfusionNetwork(tuple(map(Slot, spans[0], spans[1], alternatives, chosen.tolist())))
 
 
 @njit(nogil=True, cache=True)
@@ -159,6 +175,7 @@ def _pool(
     times: Reals,
     slot: Indices,
     row: Indices,
+    wanted: Indices,
 ) -> tuple[Indices, Indices, Reals, Reals, Reals]:
     """The place in the row, word and mass of every alternative, and each slot's start and end."""
     first = np.full(len(row) + 2, -1, np.int32)
@@ -188,13 +205,14 @@ def _pool(
             if mass[here] > mass[top]:
                 top = here
             arc = following[arc]
-        if lacking > _ROUNDING:
-            owner[size], mass[size] = index, lacking
+        choice = wanted[row[index]]
+        if lacking > _ROUNDING or choice == EMPTY:
+            owner[size], mass[size] = index, max(lacking, 0.0)
             size += 1
         total = 0.0
         arc = first[row[index]]
         while arc >= 0:
-            if word[arc] == label[top]:
+            if word[arc] == (choice if choice > EMPTY else label[top]):
                 weight = posteriors[arc] + 1e-300  # a posterior can underflow to 0
                 total += weight
                 starts[index] += (times[source[arc]] - starts[index]) * (weight / total)
