@@ -1,0 +1,71 @@
+"""Starting the window."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QWidget
+
+from earmark.ui.dialogs import MessageDialog, show_error
+from earmark.ui.preferences import Preferences
+from earmark.ui.theme import apply_theme
+from earmark.ui.window import MainWindow
+
+
+def run(project: Path | None = None, demo: bool = False) -> int:
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    assert isinstance(application, QApplication)
+    application.setApplicationName("Earmark")
+    application.setStyle("Fusion")
+    preferences = Preferences()
+    apply_theme(preferences.theme)
+    application.styleHints().colorSchemeChanged.connect(lambda: apply_theme(preferences.theme))
+    window = MainWindow(preferences)
+    window.show()
+    if demo:
+        QTimer.singleShot(0, window.open_demo)
+    elif project:
+        QTimer.singleShot(0, lambda: window.open_project(project))
+    with errors_shown(window), collecting_on_main_thread():
+        return application.exec()
+
+
+@contextmanager
+def errors_shown(window: QWidget) -> Iterator[None]:
+    """An exception that nothing caught becomes a dialog: one at a time, since a fault may repeat."""
+
+    def show(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            window.close()
+        elif not any(dialog.isVisible() for dialog in window.findChildren(MessageDialog)):
+            show_error(window, error)
+
+    before, sys.excepthook = sys.excepthook, show
+    try:
+        yield
+    finally:
+        sys.excepthook = before
+
+
+@contextmanager
+def collecting_on_main_thread() -> Iterator[None]:
+    """Python collects garbage on whichever thread happens to allocate, and Qt's objects crash on another."""
+
+    def collect() -> None:
+        due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        if due[0]:
+            gc.collect(max(generation for generation, is_due in enumerate(due) if is_due))
+
+    timer = QTimer(interval=1000)
+    timer.timeout.connect(collect)
+    timer.start()
+    gc.disable()
+    try:
+        yield
+    finally:
+        timer.stop()
+        gc.enable()

@@ -1,0 +1,1 @@
+"""The desk: the batch, the item in hand, and the editors that answer it."""

@@ -1,0 +1,105 @@
+"""Choosing the project's encoder, and fetching its weights if the user agrees."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from earmark.corpus.project import Project
+from earmark.loop.settings import change_settings, settings_of
+from earmark.progress import Job
+from earmark.recognizer.encoder_catalog import (
+    BUILT_IN_ENCODER,
+    DEFAULT_ENCODER,
+    EncoderSpec,
+    encoder_spec,
+    is_installed,
+)
+from earmark.recognizer.encoder_download import download, install_from
+from earmark.ui.dialogs import Dialog, pick_folder, show_error
+from earmark.ui.jobs import JobQueue, Request
+from earmark.ui.notices import Notices
+from earmark.ui.widgets import button, label
+
+_WHAT = "The encoder is the part of the model that already knows what speech sounds like."
+
+
+def size_of(spec: EncoderSpec) -> str:
+    return f"{spec.download_bytes / 1e6:,.0f} MB"
+
+
+class EncoderChoice(QObject):
+    """The project changes over only once the weights are there, so a failed download leaves it working."""
+
+    changed = Signal()
+
+    def __init__(self, page: QWidget, project: Project, errands: JobQueue, notices: Notices) -> None:
+        super().__init__(page)
+        self._page = page
+        self._project = project
+        self._errands = errands
+        self._notices = notices
+
+    @property
+    def current(self) -> EncoderSpec:
+        return encoder_spec(settings_of(self._project).encoder)
+
+    def remind(self) -> None:
+        """Say so, if training is waiting for an encoder."""
+        spec = self.current
+        if is_installed(spec):
+            self._notices.withdraw("encoder")
+        else:
+            text = f"You can transcribe now, but learning needs an encoder ({spec.title}, {size_of(spec)})."
+            offers = {"Get the encoder…": partial(self.choose, spec)}
+            self._notices.post("encoder", text, offers, warning=True, lasting=True)
+
+    def offer_default(self) -> None:
+        spec = encoder_spec(DEFAULT_ENCODER)
+        if not is_installed(spec):
+            self.choose(spec)
+            return
+        dialog = Dialog(self._page, f"Change to {spec.title}?")
+        text = (
+            f"{_WHAT} {spec.title} is more accurate, and is already on this computer. All your work is kept."
+        )
+        change = dialog.choice("Change", partial(self._adopt, spec), "primary")
+        dialog.present(label(text, wrap=True), buttons=[button("Not now", dialog.reject), change])
+
+    def choose(self, spec: EncoderSpec) -> None:
+        if is_installed(spec):
+            self._adopt(spec)
+            return
+        dialog = Dialog(self._page, f"Download {spec.title} ({size_of(spec)})?")
+        text = (
+            f"{_WHAT} It is fetched once, from Hugging Face, and serves all your projects. "
+            "Nothing of yours is sent.\n\n"
+            "Without the internet, take it from a folder, such as a colleague's USB stick, or use the "
+            "built-in encoder, whose drafts are less accurate. You can change later and keep all your work."
+        )
+        install = partial(self._fetch, spec, install_from)
+        from_folder = partial(pick_folder, self._page, f"The folder that holds {spec.title}", install)
+        buttons = [
+            button("Not now", dialog.reject),
+            dialog.choice("Use the built-in one", partial(self._adopt, encoder_spec(BUILT_IN_ENCODER))),
+            dialog.choice("Take from a folder…", from_folder),
+            dialog.choice(f"Download {size_of(spec)}", partial(self._fetch, spec, download), "primary"),
+        ]
+        dialog.present(label(text, wrap=True), buttons=buttons)
+
+    def _fetch(self, spec: EncoderSpec, function: Callable[..., Job[None]], *more: object) -> None:
+        def failed(error: Exception) -> None:
+            self.remind()
+            show_error(self._page, error, f"{spec.title} was not installed")
+
+        self._notices.withdraw("encoder")
+        title = f"Fetching {spec.title}"
+        self._errands.submit(
+            Request(title, function, (spec, *more), lambda _: self._adopt(spec), failed, self.remind)
+        )
+
+    def _adopt(self, spec: EncoderSpec) -> None:
+        change_settings(self._project, encoder=spec.name)
+        self.remind()
+        self.changed.emit()

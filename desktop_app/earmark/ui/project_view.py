@@ -1,0 +1,146 @@
+"""An open project: it puts the parts together and passes the news between them."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from earmark.corpus.project import Project
+from earmark.errors import EarmarkError, explain
+from earmark.loop.curve import Curve, curve_of
+from earmark.loop.demo import fill_batch
+from earmark.loop.desk import Desk
+from earmark.loop.rounds import Outcome
+from earmark.loop.settings import Settings, change_settings, settings_of
+from earmark.loop.status import Status, status_of
+from earmark.loop.tasks import task_of
+from earmark.recognizer.encoder_catalog import encoder_spec
+from earmark.ui.curve_panel import CurvePanel
+from earmark.ui.desk.empty import EmptyDesk
+from earmark.ui.desk.hand import Hand
+from earmark.ui.desk.page import DeskPage
+from earmark.ui.desk.transcript_editor import TranscriptEditor
+from earmark.ui.dialogs import show_error
+from earmark.ui.encoders import EncoderChoice
+from earmark.ui.jobs import Latest
+from earmark.ui.notices import Notices
+from earmark.ui.settings_dialog import SettingsDialog
+from earmark.ui.shell import Shell
+from earmark.ui.timeline.listening import Listening
+from earmark.ui.training import Trainer
+from earmark.ui.transfers import Transfers
+from earmark.ui.widgets import column
+
+_DEMO = (
+    "This demo is synthetic speech: calls to a help line. "
+    "Type a few yourself, or have the batch filled in and watch the curve fall."
+)
+
+
+def _standing(folder: Path) -> tuple[Status, Curve]:
+    with Project(folder) as project:
+        return status_of(project), curve_of(project, task_of(project))
+
+
+class ProjectView(QWidget):
+    def __init__(self, project: Project, shell: Shell) -> None:
+        super().__init__()
+        self.project = project
+        self._shell = shell
+        self.notices = Notices()
+        self.hand = Hand(self, Desk(project, shell.preferences.author))
+        self.listening = Listening(self, project.folder)
+        self.trainer = Trainer(self, project, self.hand.desk.task, shell.training)
+        self.transfers = Transfers(self, project.folder, shell, self.notices)
+        self.encoders = EncoderChoice(self, project, shell.errands, self.notices)
+        self._measurer = Latest(self)
+        self.hand.opened.connect(self._load_sound)
+        self.editor = TranscriptEditor(self.hand, self.listening, shell.menus)
+        self.empty = EmptyDesk(self.hand, self.transfers)
+        self.curve = CurvePanel()
+        self.desk = DeskPage(self.hand, shell.menus, self.editor, self.empty, [self.curve])
+        layout = column(self.notices, self.desk)
+        layout.setContentsMargins(10, 6, 10, 2)
+        layout.setStretchFactor(self.desk, 1)
+        self.setLayout(layout)
+        shell.menus.add(self, "settings", "&Settings…", self._show_settings, "Ctrl+,")
+        shell.menus.add(self, "train", "&Train now", self.trainer.request, "Ctrl+T")
+        shell.menus.add(self, "train", "&Stop training", self.trainer.stop, "Ctrl+.")
+        self._connect()
+
+    def start(self) -> None:
+        if settings_of(self.project).demo:
+            offers = {"Fill this batch for me": lambda: self.hand.answer_batch(fill_batch)}
+            self.notices.post("demo", _DEMO, offers, lasting=True)
+        self.encoders.remind()
+        self._take_stock()
+
+    def release(self) -> None:
+        self._shell.training.abandon()
+        self._shell.errands.abandon()
+        self._shell.menus.withdraw(self)
+        self._shell.status_bar.clear()
+        self._shell.status_bar.encoder_asked.disconnect(self.encoders.offer_default)
+        self._shell.status_bar.training.stop_asked.disconnect(self.trainer.stop)
+        self.hand.close()
+        self._measurer.close()
+        self.listening.close()
+        self.project.close()
+
+    def _connect(self) -> None:
+        self.hand.answered.connect(self._measure)
+        self.hand.batch_finished.connect(self.trainer.request)
+        self.transfers.imported.connect(self._take_stock)
+        self.trainer.landed.connect(self._landed)
+        self.trainer.failed.connect(self._training_failed)
+        self.trainer.stopped.connect(self._measure)
+        self.encoders.changed.connect(self.trainer.restart)
+        self.encoders.changed.connect(self._measure)
+        self._measurer.ready.connect(self._show_standing)
+        self._measurer.failed.connect(self._training_failed)
+        self._shell.status_bar.encoder_asked.connect(self.encoders.offer_default)
+        self._shell.status_bar.training.stop_asked.connect(self.trainer.stop)
+
+    def _take_stock(self) -> None:
+        self.hand.resume()
+        self._measure()
+        if self.project.items.newest():
+            self.trainer.request()
+
+    def _load_sound(self, asked: bool) -> None:
+        self.listening.load(self.hand.card.item if self.hand.card else None, play=asked)
+
+    def _measure(self) -> None:
+        self._measurer.request(_standing, self.project.folder)
+
+    def _show_standing(self, standing: tuple[Status, Curve]) -> None:
+        self._shell.status_bar.show_standing(*standing)
+        self.curve.show_curve(standing[1])
+
+    def _landed(self, outcome: Outcome) -> None:
+        self.notices.withdraw("training")
+        if outcome.problems:
+            self.notices.report("left out", "Training had to leave something out.", outcome.problems)
+        if outcome.model:
+            self.hand.rerank()
+        self._measure()
+
+    def _training_failed(self, error: Exception) -> None:
+        if isinstance(error, EarmarkError | OSError):
+            self.notices.post("training", explain(error), {"Try again": self.trainer.request}, warning=True)
+        else:
+            show_error(self, error)
+
+    def _show_settings(self) -> None:
+        SettingsDialog(self, self.hand.desk.author, settings_of(self.project), self._save_settings)
+
+    def _save_settings(self, author: str, chosen: Settings) -> None:
+        self.hand.desk.author = self._shell.preferences.author = author
+        before = settings_of(self.project)
+        if chosen.batch_size != before.batch_size:
+            change_settings(self.project, batch_size=chosen.batch_size)
+            self.hand.rerank()
+        if chosen.strategy != before.strategy:
+            change_settings(self.project, strategy=chosen.strategy)
+            self.trainer.request()
+        if chosen.encoder != before.encoder:
+            self.encoders.choose(encoder_spec(chosen.encoder))

@@ -1,0 +1,83 @@
+"""The project in one line, and what is running."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
+
+from earmark.loop.curve import Curve
+from earmark.loop.status import Status
+from earmark.progress import Progress
+from earmark.recognizer.encoder_catalog import BUILT_IN_ENCODER
+from earmark.ui.jobs import JobQueue
+from earmark.ui.widgets import button, label, row, tooltip
+from earmark.ui.wording import amount
+
+_STEPS = 1000
+
+
+class JobMeter(QWidget):
+    stop_asked = Signal()
+
+    def __init__(self, jobs: JobQueue) -> None:
+        super().__init__()
+        self._jobs = jobs
+        self._shown: object = None
+        self.stage = label(role="quiet")
+        self.bar = QProgressBar()
+        self.bar.setTextVisible(False)
+        self.bar.setFixedWidth(110)
+        self.stop = button("Stop", self.stop_asked.emit, "link")
+        self.stage.setMinimumWidth(1)
+        self.setLayout(row(self.stage, self.bar, self.stop))
+        self.stop_asked.connect(jobs.stop)
+        jobs.changed.connect(self._changed)
+        jobs.progressed.connect(self._show)
+        self.hide()
+
+    def _changed(self) -> None:
+        request = self._jobs.current
+        self.setVisible(request is not None)
+        if request and request is not self._shown:
+            self.bar.setAccessibleName(request.title)
+            self._show(Progress(request.title))
+        self._shown = request
+
+    def _show(self, progress: Progress) -> None:
+        self.stage.setText(progress.stage)
+        self.bar.setMaximum(_STEPS if progress.total else 0)
+        self.bar.setValue(round(_STEPS * progress.done / progress.total) if progress.total else 0)
+
+
+class StatusBar(QStatusBar):
+    encoder_asked = Signal()
+
+    def __init__(self, training: JobQueue, errands: JobQueue) -> None:
+        super().__init__()
+        self.setSizeGripEnabled(False)
+        self.setContentsMargins(10, 0, 6, 2)
+        self.setMinimumHeight(self.fontMetrics().height() + 14)
+        self.summary = label()
+        self.summary.setMinimumWidth(1)
+        self.encoder = button("Built-in encoder (less accurate): change…", self.encoder_asked.emit, "link")
+        self.training = JobMeter(training)
+        self.errands = JobMeter(errands)
+        self.addWidget(self.summary)
+        self.addWidget(self.encoder)
+        self.addPermanentWidget(self.errands)
+        self.addPermanentWidget(self.training)
+        self.clear()
+
+    def clear(self) -> None:
+        self.summary.clear()
+        self.encoder.hide()
+
+    def show_standing(self, status: Status, curve: Curve) -> None:
+        parts = [f"Model {status.models}" if status.models else "No model yet"]
+        if curve.points:
+            last = curve.points[-1]
+            parts.append(f"{last.error:.1f}% ± {(last.high - last.low) / 2:.1f} letters wrong")
+        parts.append(f"{amount(status.transcribed_minutes)} of {amount(status.minutes)} transcribed")
+        self.summary.setText(" · ".join(parts))
+        self.summary.setToolTip(
+            tooltip(f"{status.transcribed:,} of {status.utterances:,} utterances transcribed")
+        )
+        self.encoder.setVisible(status.encoder == BUILT_IN_ENCODER)

@@ -1,0 +1,163 @@
+"""The main window: the welcome page or one project, the menus, and the two workers."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from earmark.corpus.project import DATABASE_NAME, Project, is_project
+from earmark.errors import EarmarkError
+from earmark.ui.dialogs import confirm, pick_folder, pick_target, show_error
+from earmark.ui.general_menus import add_help, add_themes
+from earmark.ui.jobs import JobQueue, Request
+from earmark.ui.menus import Menus
+from earmark.ui.preferences import Preferences
+from earmark.ui.shell import Shell
+from earmark.ui.status_bar import StatusBar
+from earmark.ui.theme import icon
+from earmark.ui.welcome import WelcomePage
+
+if TYPE_CHECKING:
+    from earmark.ui.project_view import ProjectView
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        training, errands = JobQueue(self), JobQueue(self)
+        self.shell = Shell(
+            Menus(self.menuBar()), StatusBar(training, errands), preferences, training, errands
+        )
+        self.view: ProjectView | None = None
+        self.welcome = WelcomePage(self.ask_for_new, self.ask_for_existing, self.open_demo)
+        self.welcome.recent_chosen.connect(self.open_project)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self.setCentralWidget(self._pages)
+        self.setStatusBar(self.shell.status_bar)
+        self.setWindowIcon(icon("earmark"))
+        self.setAcceptDrops(True)
+        menus = self.shell.menus
+        menus.add(self, "open", "&New project…", self.ask_for_new, "Ctrl+N")
+        menus.add(self, "open", "&Open a project…", self.ask_for_existing, "Ctrl+O")
+        menus.add(self, "open", "Open the &demo", self.open_demo)
+        self._close = menus.add(
+            self, "leave", "&Close the project", lambda: self._leave(lambda: None), "Ctrl+W"
+        )
+        menus.add(self, "leave", "&Quit", self.close, "Ctrl+Q")
+        add_themes(self, menus, preferences)
+        add_help(self, menus)
+        self.resize(1280, 720)
+        self.restoreGeometry(preferences.geometry)
+        self._show_page()
+
+    def ask_for_new(self, paths: list[Path] | None = None) -> None:
+        documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+        create = partial(self.open_project, create=True, paths=paths)
+        pick_target(self, "Name the new project's folder", documents / "My language", "", create)
+
+    def ask_for_existing(self) -> None:
+        pick_folder(self, "Open a project's folder", self.open_project)
+
+    def open_project(self, folder: Path, create: bool = False, paths: list[Path] | None = None) -> None:
+        """`paths` are imported into it. If it cannot be opened, the project that is open stays."""
+        if self.view and self.view.project.folder == folder.resolve():
+            return
+        try:
+            Project(folder, create).close()
+        except (EarmarkError, OSError) as error:
+            show_error(self, error, "The project could not be opened")
+            return
+        self._leave(partial(self._enter, folder, create, paths))
+
+    def open_demo(self) -> None:
+        from earmark.loop.demo import create_demo, demo_folder  # slow to import
+
+        folder = demo_folder()
+
+        def prepare() -> None:
+            failed = partial(show_error, self, title="The demo could not be prepared")
+            opened = partial(self.open_project, folder)
+            self.shell.errands.submit(
+                Request("Preparing the demo", create_demo, (folder,), lambda _: opened(), failed)
+            )
+
+        self._leave(prepare)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(
+                Qt.DropAction.CopyAction
+            )  # never a move, or the source would delete the files
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        if self.view:
+            self.view.transfers.bring_in(paths)
+        elif is_project(paths[0]) or paths[0].name == DATABASE_NAME:
+            self.open_project(paths[0])
+        else:
+            self.ask_for_new(paths)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._leave(lambda: None, later=self.close):
+            event.ignore()
+            return
+        self.shell.preferences.geometry = self.saveGeometry()
+        self.hide()  # a job may take a moment to stop
+        self.shell.training.close()
+        self.shell.errands.close()
+
+    def _enter(self, folder: Path, new: bool, paths: list[Path] | None) -> None:
+        from earmark.ui.project_view import (
+            ProjectView,
+        )  # the plots and the audio libraries are slow to import
+
+        view = self.view = ProjectView(Project(folder), self.shell)
+        self.shell.preferences.remember(view.project.folder)
+        self._pages.addWidget(view)
+        self._show_page()
+        view.start()
+        if paths:
+            view.transfers.bring_in(paths)
+        if new:
+            view.encoders.choose(view.encoders.current)
+
+    def _leave(self, then: Callable[[], object], later: Callable[[], object] | None = None) -> bool:
+        """Close the project and go on. If that would lose something, ask first, and return False."""
+        errand = self.shell.errands.current
+        if self.view and not self.view.hand.keep():
+            loss = "What you have typed could not be saved. Copy it somewhere before you leave."
+        elif self.view and errand:
+            loss = f"Earmark is still busy ({errand.title}). Leaving stops that."
+        else:
+            self._release(then)
+            return True
+        confirm(self, "Leave this project?", loss, "Leave anyway", partial(self._release, later or then))
+        return False
+
+    def _release(self, then: Callable[[], object]) -> None:
+        self.shell.errands.abandon()
+        if view := self.view:
+            self.view = None
+            view.release()
+            self._pages.removeWidget(view)
+            view.deleteLater()
+            self._show_page()
+        then()
+
+    def _show_page(self) -> None:
+        self.welcome.show_recent(self.shell.preferences.recent())
+        page = self.view or self.welcome
+        self._pages.setCurrentWidget(page)
+        page.setFocus()
+        self.setWindowTitle(f"{self.view.project.folder.name} – Earmark" if self.view else "Earmark")
+        self._close.setEnabled(self.view is not None)
+        self.shell.menus.hide_empty()
