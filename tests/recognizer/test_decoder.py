@@ -13,7 +13,7 @@ from earmark.recognizer.decoder import Decoder, DecoderSettings
 from tests.lattice.graphs import paths
 
 AB = Alphabet.of(["ab"])
-FLAT = {"language_weight": 0, "letter_bonus": 0}
+FLAT = {"language_weight": 0, "letter_bonus": 0, "temperature": 1}
 
 
 def decoder(text=(), order=3, alphabet=AB, **settings):
@@ -61,6 +61,11 @@ def test_the_language_model_settles_a_close_call():
     search = decoder(["ab", "ab ab", "aa"])
     lattice = search.decode(heard, 0.02)
     assert lattice.text(best_path(lattice, search.scales)) == "ab"
+
+
+def test_temperature_flattens_confidences():
+    search = decoder(**FLAT | {"temperature": 2})
+    assert network(search, frames({"a": 0.9, "b": 0.1})).words()[0].confidence == pytest.approx(0.75)
 
 
 def test_paths_multiply():

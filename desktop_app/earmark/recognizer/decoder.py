@@ -30,11 +30,11 @@ class DecoderSettings:
     language_weight: float = 0.9
     letter_bonus: float = 1.5  # for each letter or space, against the n-gram's liking for short texts
     beam: int = 32  # the most letter hypotheses kept at a frame
-    beam_margin: float = 9.0  # and how far behind the best one they may be
-    units_per_frame: int = 10  # the most units tried at a frame, beside the blank
-    unit_margin: float = 7.0  # and how far behind the best one they may be
+    beam_margin: float = 8.0  # and how far behind the best one they may be
+    units_per_frame: int = 8  # the most units tried at a frame, beside the blank
+    unit_margin: float = 6.0  # and how far behind the best one they may be
     min_posterior: float = 1e-3  # less likely word hypotheses stay out of the lattice
-    temperature: float = 1.0  # above 1 flattens the posteriors, and leaves the best path as it is
+    temperature: float = 2.5  # flattens the overconfident posteriors, and leaves the best path as it is
 
     def __post_init__(self) -> None:
         sizes = self.beam, self.beam_margin, self.units_per_frame, self.unit_margin
