@@ -83,8 +83,14 @@ class Desk:
         return Card(project.items.get(item), check, answer, prediction, text, draft)
 
     def keep(self, item: str, text: str, draft: str = "") -> None:
-        """Store half-typed text, so that it survives navigation and a crash."""
-        self.project.answers.keep_unfinished(item, self.task, text, draft)
+        """Store half-typed text, so that it survives navigation and a crash.
+
+        A blank is not kept, or it would hide the item's answer.
+        """
+        if text.strip():
+            self.project.answers.keep_unfinished(item, self.task, text, draft)
+        else:
+            self.project.answers.drop_unfinished(item, self.task)
 
     def submit(self, item: str, text: str, draft: str = "", seconds: float = 0.0) -> None:
         """Store an answer. `draft` is the machine's text that the box was filled with, if it was.
