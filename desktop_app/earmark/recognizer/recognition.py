@@ -28,6 +28,8 @@ class Recognizer:
 
     def networks(self, features: Sequence[Features]) -> list[ConfusionNetwork]:
         return [
-            align(lattice, self.decoder.scales).pruned(_LEAST_POSTERIOR, _MOST_ALTERNATIVES)
+            align(lattice, self.decoder.scales, choose_pivot=True).pruned(
+                _LEAST_POSTERIOR, _MOST_ALTERNATIVES
+            )
             for lattice in self.lattices(features)
         ]

@@ -14,7 +14,7 @@ from earmark.recognizer.feature_cache import Features
 from earmark.recognizer.head_training import Example, fits, train_head
 from earmark.recognizer.model import Model
 
-LETTER_ORDER = 6
+LETTER_ORDER = 8
 
 
 @dataclass(frozen=True)
