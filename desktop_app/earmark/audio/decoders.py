@@ -1,4 +1,7 @@
-"""Files into samples at their own rate: libsndfile for uncompressed sound, FFmpeg for the rest."""
+"""Files into samples at their own rate: libsndfile for uncompressed sound and Vorbis, FFmpeg for the rest.
+
+FFmpeg is the faster on Opus and finds the true end of a truncated file, but misplaces Vorbis after a seek.
+"""
 
 import os
 import re
@@ -24,6 +27,7 @@ _UNCOMPRESSED = (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b".snd", b"caff", 
 # FFmpeg chooses by content. Playlists, which name other files and addresses, are not on this list.
 _CONTAINERS = "wav,w64,aiff,au,caf,flac,mp3,ogg,aac,amr,asf,mov,matroska,avi,mpeg,mpegts"
 _WARM_UP_SECONDS = 0.5  # a lossy decoder is wrong at first: MP3's bit reservoir, Opus's predictors
+_MOST_STRAY_FRAMES = 10  # a seek into the middle of a frame can decode as one with another rate
 _GAP_SECONDS = 0.05  # timestamps are rounded; a larger jump means that sound is missing
 
 
@@ -42,11 +46,11 @@ class Decoder(Protocol):
 
 def open_decoder(path: Path) -> Decoder:
     with path.open("rb") as file:
-        magic = file.read(12)
-        unfinished = magic[:4] + magic[8:] == b"RIFFWAVE" and _sound_outruns_header(file)
+        magic = file.read(35)
+        unfinished = magic[:4] + magic[8:12] == b"RIFFWAVE" and _sound_outruns_header(file)
     if not magic:
         raise EarmarkError(f"{path} is empty.")
-    if magic.startswith(_UNCOMPRESSED) and not unfinished:
+    if (magic.startswith(_UNCOMPRESSED) and not unfinished) or magic.endswith(b"\x01vorbis"):
         with suppress(soundfile.LibsndfileError):  # these containers can hold other codecs, and video
             return _Libsndfile(path)
     return _Ffmpeg(path, unfinished)
@@ -54,6 +58,7 @@ def open_decoder(path: Path) -> Decoder:
 
 def _sound_outruns_header(wav: BinaryIO) -> bool:
     """A recorder that loses power leaves the data chunk's size at zero, or at its last update."""
+    wav.seek(12)
     for _ in range(100):  # far more chunks than any recorder writes before the sound
         header = wav.read(8)
         size = int.from_bytes(header[4:], "little")
@@ -96,6 +101,7 @@ class _Ffmpeg:
     def __init__(self, path: Path, unfinished_wav: bool) -> None:
         self._path = path
         self._unfinished_wav = unfinished_wav
+        self._first_frame_end: int | None = None
         self._open()
 
     def _open(self) -> None:
@@ -157,6 +163,8 @@ class _Ffmpeg:
 
         back, moved = 2 * _WARM_UP_SECONDS, False
         while (target := first / self.rate - back) > 0:
+            if not moved and self._tick * self.rate > 1 and (opening := next(self._frames(0), None)):
+                self._first_frame_end = opening[0] + opening[1].samples
             moved = True
             with suppress(av.FFmpegError):
                 self._container.seek(int((target + self._origin) / self._tick), stream=self._track)
@@ -173,23 +181,43 @@ class _Ffmpeg:
         yield from self._frames(0)
 
     def _frames(self, at: int | None) -> Iterator[tuple[int, "av.AudioFrame"]]:
-        anchored = False
+        anchored, strays = False, 0
+        # The first timestamps after a seek can be a frame out, so each is taken afresh for a while.
+        unsettled = 0.8 * _WARM_UP_SECONDS * self.rate if at is None else 0
         for frame in self._decoded():
-            if frame.sample_rate != self.rate:
+            strays = strays + 1 if frame.sample_rate != self.rate else 0
+            if strays > _MOST_STRAY_FRAMES:
                 raise EarmarkError(f"{self._path} changes its sample rate part-way; convert it to WAV.")
+            if strays:
+                continue
             if frame.pts is not None:
                 stamped = round((frame.pts * self._tick - self._origin) * self.rate)
-                if at is None or not anchored or stamped - at > _GAP_SECONDS * self.rate:
-                    at, anchored = stamped, True
+                if at is None or unsettled > 0:
+                    unsettled -= frame.samples
+                    at = self._exact(stamped, frame.samples)
+                # Follow drift and gaps, but not a clock that starts again where files were joined.
+                elif not anchored or (
+                    abs(stamped - at) > _GAP_SECONDS * self.rate and at - stamped < self.rate
+                ):
+                    at = stamped
+                anchored = True
             if at is not None:
                 yield at, frame
                 at += frame.samples
 
+    def _exact(self, stamped: int, size: int) -> int:
+        """Matroska rounds times to milliseconds, but frames of one size can only start on their grid."""
+        if self._first_frame_end is None:
+            return stamped
+        nearest = self._first_frame_end + round((stamped - self._first_frame_end) / size) * size
+        return nearest if abs(nearest - stamped) <= 2 * self._tick * self.rate else stamped
+
     def _decoded(self) -> Iterator["av.AudioFrame"]:
         import av
 
-        # A damaged packet becomes a gap, and a truncated file ends early.
-        with suppress(av.InvalidDataError, av.EOFError):
+        # A damaged packet becomes a gap, and a truncated file ends early. PyAV raises IndexError at the
+        # end of a transport stream in which damage has made up a new track.
+        with suppress(av.InvalidDataError, av.EOFError, IndexError):
             for packet in self._container.demux(self._track):
                 with suppress(av.FFmpegError):
                     yield from packet.decode()
