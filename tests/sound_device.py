@@ -1,7 +1,7 @@
 """Points PortAudio at a sound card that needs no hardware (Linux only).
 
 Put the returned variables in the environment before sounddevice is first imported: usually a subprocess's.
-These devices take sound as fast as it comes, so a clip ends sooner than it would on a loudspeaker.
+These devices take sound as fast as it comes, so what they receive ends in a long silence.
 """
 
 import ctypes.util
@@ -25,11 +25,13 @@ def null_device(folder):
 
 
 def no_device(folder):
-    return _alsa(folder, "")
+    # A card that is not there. With no entry at all, PortAudio aborts the process.
+    return _alsa(folder, "pcm.!default { type hw card 31 }")
 
 
 def _alsa(folder, configuration):
     path = folder / "alsa.conf"
     path.write_text(configuration + "\n")
-    # Newer PortAudio would otherwise find the desktop's own sound server.
-    return {"ALSA_CONFIG_PATH": str(path), "PULSE_SERVER": f"unix:{folder / 'no-server'}"}
+    # PortAudio would otherwise find the desktop's own sound servers.
+    servers = {"PULSE_SERVER": f"unix:{folder / 'no-server'}", "JACK_DEFAULT_SERVER": "earmark-tests"}
+    return {"ALSA_CONFIG_PATH": str(path), **servers}

@@ -5,13 +5,12 @@ import sys
 import textwrap
 
 import numpy as np
-import pytest
 
 from tests.sound_device import file_device, needs_alsa, no_device, null_device
 
 pytestmark = needs_alsa
 
-TONE = (0.5 * np.cos(2 * np.pi * 437 * np.arange(32000) / 16000)).astype(np.float32)
+TONE = (0.5 * np.cos(2 * np.pi * 437 * np.arange(8000) / 16000)).astype(np.float32)
 PRELUDE = """
 import json, os, sys, time
 import numpy as np
@@ -51,15 +50,15 @@ def run(environment, script, samples=TONE):
 def test_portaudio_plays_exactly_the_span_to_its_last_sample(tmp_path):
     environment, played = file_device(tmp_path)
     script = """
-        player.play(0.25, 1.5)
+        player.play(0.125, 0.375)
         until(lambda: not player.playing)
         result = player.position
         player.close()
     """
-    assert run(environment, script) == 1.5
+    assert run(environment, script) == 0.375
     samples = np.fromfile(played, np.float32)
-    np.testing.assert_array_equal(samples[:20000], TONE[4000:24000])
-    assert not samples[20000:].any()
+    np.testing.assert_array_equal(samples[:4000], TONE[2000:6000])
+    assert not samples[4000:].any()
 
 
 def test_a_device_that_refuses_the_rate_gets_the_same_tone_at_its_own(tmp_path):
@@ -79,8 +78,8 @@ def test_a_device_that_refuses_the_rate_gets_the_same_tone_at_its_own(tmp_path):
     """
     rate = int(run(environment, script))
     assert rate != 16000
-    expected = 0.5 * np.cos(2 * np.pi * 437 * np.arange(2 * rate) / rate)
-    samples = np.fromfile(played, np.float32)[: 2 * rate]
+    expected = 0.5 * np.cos(2 * np.pi * 437 * np.arange(rate // 2) / rate)
+    samples = np.fromfile(played, np.float32)[: rate // 2]
     np.testing.assert_allclose(samples[500:-500], expected[500:-500], atol=1e-3)
 
 
@@ -98,10 +97,20 @@ def test_toggle_pauses_resumes_and_starts_again_once_finished(tmp_path):
         player.toggle()  # and the program ends while it plays
         result.append((player.playing, player.position))
     """
-    playing, at = zip(*run(null_device(tmp_path), script, np.tile(TONE, 150)), strict=True)
+    playing, at = zip(*run(null_device(tmp_path), script, np.tile(TONE, 600)), strict=True)
     assert playing == (False, True, False, False, True)
     assert 100 < at[0] <= at[1] <= at[2] < at[3] == 300
     assert at[4] < 100
+
+
+def test_a_device_that_fetches_sound_early_does_not_end_it_early(tmp_path):
+    script = """
+        began = time.monotonic()
+        player.play()
+        until(lambda: not player.playing)
+        result = time.monotonic() - began
+    """
+    assert run(null_device(tmp_path), script) >= len(TONE) / 16000
 
 
 def test_no_device_is_a_sentence_and_one_plugged_in_later_is_found(tmp_path):
@@ -143,4 +152,4 @@ def test_a_device_that_fails_while_playing_acts_as_a_pause(tmp_path):
         until(lambda: not player.playing)
         result = player.position
     """
-    assert run(null_device(tmp_path), script, np.tile(TONE, 150)) == pytest.approx(11, abs=10)
+    assert 1 <= run(null_device(tmp_path), script, np.tile(TONE, 600)) < 100

@@ -7,6 +7,7 @@ callback stream's, that buffer adds no delay: it starts with the sound itself, a
 import atexit
 import threading
 import time
+from collections import deque
 from contextlib import suppress
 from typing import Any
 
@@ -18,6 +19,7 @@ from earmark.errors import EarmarkError
 
 _BUFFER_SECONDS = 0.5
 _REFILL_SECONDS = 0.02
+_READINGS = 50  # of the device's progress: enough to span its coarsest steps
 
 _sounding: set["_Playback"] = set()
 
@@ -85,7 +87,7 @@ class _Playback:
         self.running = True
         self.finished = False
         self._heard = 0.0
-        self._reading = (0.0, time.monotonic())  # seconds that the device had played, and when
+        self._began = time.monotonic()  # when the first sample was heard, as well as can be told
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, args=(samples,), name="playback", daemon=True)
         _sounding.add(self)
@@ -93,14 +95,12 @@ class _Playback:
         self._thread.start()
 
     def heard(self) -> float:
-        """Seconds heard so far: the device's last reading, carried forward by the clock."""
-        played, when = self._reading
-        since = min(time.monotonic() - when, _BUFFER_SECONDS) if self.running and played else 0.0
-        self._heard = max(self._heard, played + since)
+        """Seconds heard so far. Never runs backwards."""
+        if self.running:
+            self._heard = max(self._heard, time.monotonic() - self._began)
         return self._heard
 
     def stop(self) -> None:
-        self.heard()
         self._stopping.set()
         self._thread.join()
 
@@ -111,6 +111,7 @@ class _Playback:
             with suppress(sounddevice.PortAudioError):  # an unplugged device acts as a pause
                 self._feed(samples)
         finally:
+            self.heard()
             self.running = False
             self._stream.abort()
             self._stream.close()
@@ -119,13 +120,18 @@ class _Playback:
 
     def _feed(self, samples: Samples) -> None:
         written = capacity = 0
+        opened = time.monotonic()
+        beginnings: deque[float] = deque(maxlen=_READINGS)
         while True:
             room = self._stream.write_available
             capacity = max(capacity, room)
             # Silence follows the sound until all of it has left the buffers, the hardware's included.
             played = (written + room - max(capacity, self._stream.latency * self._rate)) / self._rate
-            self._reading = (max(0.0, played), time.monotonic())
-            if played * self._rate >= len(samples):
+            # Devices report late and in coarse steps, so the earliest recent estimate is the best. Sound
+            # servers also report what they have only fetched, but nothing plays faster than the clock.
+            beginnings.append(time.monotonic() - played)
+            self._began = max(opened, min(beginnings))
+            if min(played, time.monotonic() - self._began) * self._rate >= len(samples):
                 self.finished = True
                 return
             if room:
@@ -150,6 +156,8 @@ def _open_device(rate: int) -> Any:
         if not _sounding:  # PortAudio sees a device that was plugged in only after a restart
             sounddevice._terminate()
             sounddevice._initialize()
+            with suppress(sounddevice.PortAudioError):
+                return _started(rate)
         return _started(sounddevice.query_devices(kind="output")["default_samplerate"])
     except sounddevice.PortAudioError as error:
         raise EarmarkError(
