@@ -28,6 +28,7 @@ _NAMES = {
 _FIELDS = {name: (field, rank) for field, names in _NAMES.items() for rank, name in enumerate(names.split())}
 # As in "start (s)", "end_ms" and ELAN's "Begin Time - hh:mm:ss.ms".
 _TIME_HEADING = re.compile(r"(.+?)(?:(ms|msec|millis|milliseconds)|s|secs?|seconds|ssmsec|hhmmss(?:ms)?)")
+_NO_FILE = re.compile(r"(?i)\W*|(grand |sub)?totals?:?|sum:?")
 _SPREADSHEET_ERRORS = {"#NAME?", "#VALUE!", "#REF!"}
 
 
@@ -127,8 +128,18 @@ def _columns(header: Record) -> tuple[dict[str, tuple[int, float]], dict[str, in
     return fields, extras
 
 
+def _is_decoration(record: Record, fields: dict[str, tuple[int, float]]) -> bool:
+    """A row of totals, units or ruling. One that declares milliseconds is kept, and so refused."""
+    if "text" in fields and record.cells[fields["text"][0]].strip("-=_ "):
+        return False
+    no_file = _NO_FILE.fullmatch(record.cells[fields["audio"][0]])
+    return bool(no_file) and not any(cell.strip("()[]") in ("ms", "msec") for cell in record.cells)
+
+
 def _rows(folder: Path, header: Record, records: list[Record]) -> list[Row]:
     fields, extras = _columns(header)
+    if "audio" in fields:
+        records = [record for record in records if not _is_decoration(record, fields)]
 
     def column(field: str) -> list[tuple[int, str]]:
         return [(r.line, r.cells[fields[field][0]].strip() if field in fields else "") for r in records]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
+from unicodedata import normalize
 
 Column = Sequence[tuple[int, str]]  # line numbers and cells
 
@@ -30,7 +31,7 @@ class CellError(Exception):
 
 def seconds(column: Column, unit: float) -> list[float | None]:
     """Reads 83.5, 83,5, 1:23.5 and 00:01:23,500. `unit` is the seconds that a bare 1 stands for."""
-    cells = [(line, cell, re.sub(r"[\s'’]", "", cell.lower())) for line, cell in column]
+    cells = [(line, cell, re.sub(r"[\s'’]", "", normalize("NFKC", cell).lower())) for line, cell in column]
     decimal_marks = {
         marks[-1] for _, _, c in cells if (marks := re.findall("[.,]", c)) and not _GROUPED.fullmatch(c)
     }
