@@ -12,6 +12,7 @@ from earmark.corpus.database import Database
 from earmark.corpus.exchanges import Exchanges
 from earmark.corpus.items import Items
 from earmark.corpus.models import Models
+from earmark.corpus.originals import Originals
 from earmark.corpus.queue import Queue
 from earmark.corpus.recordings import Recordings
 from earmark.errors import EarmarkError
@@ -46,6 +47,7 @@ class Project:
         self.recordings = Recordings(self.database, self.folder)
         self.items = Items(self.database)
         self.answers = Answers(self.database)
+        self.originals = Originals(self.database, self.folder / "originals")
         self.exchanges = Exchanges(self.database)
         self.conflicts = Conflicts(self.database, self.answers)
         self.checks = Checks(self.database)

@@ -29,6 +29,9 @@ _VERSION_1 = (
     """CREATE TABLE unfinished (
         task TEXT NOT NULL, item TEXT NOT NULL REFERENCES items (id), text TEXT NOT NULL,
         draft TEXT NOT NULL, PRIMARY KEY (task, item))""",
+    """CREATE TABLE originals (
+        number INTEGER PRIMARY KEY, name TEXT NOT NULL, kind TEXT NOT NULL, recording TEXT NOT NULL,
+        source TEXT NOT NULL, details TEXT NOT NULL, UNIQUE (recording, name))""",
     """CREATE TABLE exchanges (
         number INTEGER PRIMARY KEY, recording TEXT NOT NULL, digest TEXT NOT NULL, path TEXT NOT NULL,
         state TEXT NOT NULL, UNIQUE (recording, digest))""",
