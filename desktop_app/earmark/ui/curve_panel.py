@@ -11,6 +11,10 @@ from earmark.ui.wording import amount
 from earmark.wording import counted
 
 _FEW_CHECKS = 10  # below this, even the interval is a rough guess
+_NO_CURVE = (
+    "The model learns each time you finish a batch. Once it has, and you have transcribed a check, "
+    "a curve here shows how its drafts improve."
+)
 
 
 class CurvePlot(pg.PlotWidget):
@@ -82,11 +86,9 @@ class CurvePanel(Panel):
         self.curve = curve
         for part in (self.figure, self.interval, self.plot):
             part.setVisible(bool(curve.points))
+        skipped = f"\n\n{curve.skipped:.0f}% of the checks were skipped."
         if not curve.points:
-            self.basis.setText(
-                "Finish a batch, and the first model learns from it. "
-                "A curve here then shows how its drafts improve as you transcribe."
-            )
+            self.basis.setText(_NO_CURVE + (skipped if curve.skipped else ""))
             return
         last = curve.points[-1]
         self.figure.setText(f"{last.error:.1f}%")
@@ -94,8 +96,7 @@ class CurvePanel(Panel):
         self.plot.draw(curve.points)
         rough = " So few give only a rough figure." if curve.checks < _FEW_CHECKS else ""
         self.basis.setText(
-            f"Measured on {counted(curve.checks, 'check item')}, which no model learns from.{rough}\n\n"
-            f"{curve.skipped:.0f}% of the checks were skipped."
+            f"Measured on {counted(curve.checks, 'check item')}, which no model learns from.{rough}{skipped}"
         )
 
     def changeEvent(self, event: QEvent) -> None:

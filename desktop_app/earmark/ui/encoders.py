@@ -17,7 +17,7 @@ from earmark.recognizer.encoder_catalog import (
     is_installed,
 )
 from earmark.recognizer.encoder_download import download, install_from
-from earmark.ui.dialogs import Dialog, pick_folder, show_error
+from earmark.ui.dialogs import Dialog, pick_folder
 from earmark.ui.jobs import JobQueue, Request
 from earmark.ui.notices import Notices
 from earmark.ui.widgets import button, label
@@ -91,9 +91,10 @@ class EncoderChoice(QObject):
     def _fetch(self, spec: EncoderSpec, function: Callable[..., Job[None]], *more: object) -> None:
         def failed(error: Exception) -> None:
             self.remind()
-            show_error(self._page, error, f"{spec.title} was not installed")
+            self._notices.fault("download", f"{spec.title} was not installed.", error)
 
         self._notices.withdraw("encoder")
+        self._notices.withdraw("download")
         title = f"Fetching {spec.title}"
         self._errands.submit(
             Request(title, function, (spec, *more), lambda _: self._adopt(spec), failed, self.remind)
@@ -101,5 +102,6 @@ class EncoderChoice(QObject):
 
     def _adopt(self, spec: EncoderSpec) -> None:
         change_settings(self._project, encoder=spec.name)
+        self._notices.withdraw("download")
         self.remind()
         self.changed.emit()

@@ -5,9 +5,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from earmark.ui.dialogs import MessageDialog
+from earmark.errors import EarmarkError, explain
+from earmark.ui.dialogs import MessageDialog, show_error
 from earmark.ui.widgets import Panel, button, column, label, row
 
+Offers = Mapping[str, Callable[[], object]]  # a button for each
 _NAMED = 2  # problems spelled out in the notice itself
 
 
@@ -33,7 +35,7 @@ class Notices(QWidget):
         self,
         subject: str,
         text: str,
-        offers: Mapping[str, Callable[[], object]] | None = None,
+        offers: Offers | None = None,
         warning: bool = False,
         lasting: bool = False,
     ) -> None:
@@ -51,6 +53,13 @@ class Notices(QWidget):
         details = partial(MessageDialog, self, "What was left out", summary, "\n".join(problems))
         offers = {f"Show all {len(problems):,}": details} if len(problems) > _NAMED else {}
         self.post(subject, "\n".join([summary, *problems[:_NAMED]]), offers, warning=bool(problems))
+
+    def fault(self, subject: str, what: str, error: Exception, offers: Offers | None = None) -> None:
+        """A job fails while the user is typing, so only a fault in Earmark itself gets a dialog."""
+        if isinstance(error, EarmarkError | OSError):
+            self.post(subject, f"{what} {explain(error)}", offers, warning=True)
+        else:
+            show_error(self, error)
 
     def withdraw(self, subject: str) -> None:
         if notice := self.shown.pop(subject, None):

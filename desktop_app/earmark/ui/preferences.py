@@ -13,6 +13,8 @@ _RECENT = 8
 
 class Preferences:
     def __init__(self) -> None:
+        # Qt keeps the state of its own file dialogs in this scope.
+        QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(home()))
         self._store = QSettings(str(home() / "preferences.ini"), QSettings.Format.IniFormat)
 
     @property

@@ -1,11 +1,11 @@
 """An open project: it puts the parts together and passes the news between them."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from earmark.corpus.project import Project
-from earmark.errors import EarmarkError, explain
 from earmark.loop.curve import Curve, curve_of
 from earmark.loop.demo import fill_batch
 from earmark.loop.desk import Desk
@@ -19,7 +19,6 @@ from earmark.ui.desk.empty import EmptyDesk
 from earmark.ui.desk.hand import Hand
 from earmark.ui.desk.page import DeskPage
 from earmark.ui.desk.transcript_editor import TranscriptEditor
-from earmark.ui.dialogs import show_error
 from earmark.ui.encoders import EncoderChoice
 from earmark.ui.jobs import Latest
 from earmark.ui.notices import Notices
@@ -69,8 +68,9 @@ class ProjectView(QWidget):
 
     def start(self) -> None:
         if settings_of(self.project).demo:
-            offers = {"Fill this batch for me": lambda: self.hand.answer_batch(fill_batch)}
-            self.notices.post("demo", _DEMO, offers, lasting=True)
+            fill = partial(self.hand.answer_batch, fill_batch)
+            action = self._shell.menus.add(self, "answer", "&Fill this batch for me", fill)
+            self.notices.post("demo", _DEMO, {action.iconText(): fill}, lasting=True)
         self.encoders.remind()
         self._take_stock()
 
@@ -125,10 +125,9 @@ class ProjectView(QWidget):
         self._measure()
 
     def _training_failed(self, error: Exception) -> None:
-        if isinstance(error, EarmarkError | OSError):
-            self.notices.post("training", explain(error), {"Try again": self.trainer.request}, warning=True)
-        else:
-            show_error(self, error)
+        self.notices.fault(
+            "training", "The model was not brought up to date.", error, {"Try again": self.trainer.request}
+        )
 
     def _show_settings(self) -> None:
         SettingsDialog(self, self.hand.desk.author, settings_of(self.project), self._save_settings)

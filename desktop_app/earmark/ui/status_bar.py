@@ -1,7 +1,7 @@
 """The project in one line, and what is running."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from earmark.loop.curve import Curve
 from earmark.loop.status import Status
@@ -27,6 +27,7 @@ class JobMeter(QWidget):
         self.bar.setFixedWidth(110)
         self.stop = button("Stop", self.stop_asked.emit, "link")
         self.stage.setMinimumWidth(1)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self.setLayout(row(self.stage, self.bar, self.stop))
         self.stop_asked.connect(jobs.stop)
         jobs.changed.connect(self._changed)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from earmark.loop.exporting.contents import ExportReport
 from earmark.loop.exporting.run import EXPORTS, export
 from earmark.loop.importing.run import ImportOptions, ImportReport, import_paths
-from earmark.ui.dialogs import Dialog, pick_files, pick_folder, pick_target, show_error
+from earmark.ui.dialogs import Dialog, pick_files, pick_folder, pick_target
 from earmark.ui.jobs import Request
 from earmark.ui.notices import Notices
 from earmark.ui.shell import Shell
@@ -52,7 +52,7 @@ class Transfers(QObject):
         self.imported.emit()
 
     def _import_failed(self, error: Exception) -> None:
-        show_error(self._page, error, "The import did not finish")
+        self._notices.fault("import", "The import did not finish.", error)
         self.imported.emit()
 
     def _explain_export(self, name: str) -> None:
@@ -73,7 +73,7 @@ class Transfers(QObject):
             pick_folder(self._page, title, send)
 
     def _send_out(self, name: str, target: Path) -> None:
-        failed = partial(show_error, self._page, title="Nothing was exported")
+        failed = partial(self._notices.fault, "export", "Nothing was exported.")
         self._errands.submit(
             Request("Exporting", export, (self._folder, target, name), self._exported, failed)
         )

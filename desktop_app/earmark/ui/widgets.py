@@ -55,6 +55,7 @@ def button(text: str, clicked: Callable[[], object], role: str = "", picture: st
     made = QPushButton("" if picture else text)
     made.setProperty("role", role)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the cursor in the transcript
+    made.setAutoDefault(True)  # Enter presses it too
     made.clicked.connect(lambda: clicked())
     if picture:
         made.setIcon(icon(picture))

@@ -1,6 +1,6 @@
 """Where the transcript is typed: one paragraph of plain text that wraps."""
 
-from PySide6.QtCore import QEvent, QMimeData, Qt
+from PySide6.QtCore import QEvent, QKeyCombination, QMimeData, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
@@ -34,7 +34,8 @@ class TranscriptBox(QPlainTextEdit):
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            pressed = QKeySequence(event.keyCombination())
+            held = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+            pressed = QKeySequence(QKeyCombination(held, Qt.Key(event.key())))
             if any(pressed in action.shortcuts() for action in self.actions()):
                 event.ignore()  # a text box would otherwise claim Tab and Enter for itself
                 return True

@@ -51,7 +51,7 @@ class TranscriptEditor(Panel):
         self.setFocusProxy(self.box)
         self.box.textChanged.connect(self._edited)
         hand.opened.connect(self._show_card)
-        hand.failed.connect(lambda text: self._say(text, "fault"))
+        hand.failed.connect(self._not_saved)
 
     def _show_card(self) -> None:
         card = self._hand.card
@@ -92,6 +92,10 @@ class TranscriptEditor(Panel):
     def _say(self, text: str, role: str = "quiet") -> None:
         self.message.setText(text)
         set_role(self.message, role)
+
+    def _not_saved(self, why: str) -> None:
+        self._say(why, "fault")
+        self.box.setFocus()
 
     def _text(self) -> str:
         QApplication.inputMethod().commit()  # a letter still being composed belongs to this item

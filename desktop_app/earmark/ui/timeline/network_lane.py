@@ -12,8 +12,8 @@ from earmark.ui.timeline.view import Lane
 from earmark.ui.widgets import tooltip
 
 EMPTY_WORD = "∅"
-_LEAST_POSTERIOR = 0.02
-_MOST_ALTERNATIVES = 5
+_LEAST_POSTERIOR = 0.05
+_MOST_ALTERNATIVES = 4
 _GAP, _PADDING, _FUNNEL, _WIDEST = 4, 6, 22, 260  # pixels
 
 
