@@ -1,4 +1,4 @@
-"""Copies of imported files that are needed again: annotation files to export into, and texts to learn from."""
+"""Copies of imported files that are needed again: annotations to export into, and texts to learn from."""
 
 import hashlib
 import json

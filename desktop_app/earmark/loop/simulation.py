@@ -16,8 +16,9 @@ from earmark.corpus.records import TRANSCRIPT, How, Kind
 from earmark.corpus.scoring import error_rates
 from earmark.errors import EarmarkError
 from earmark.loop.batches import ranked, within
-from earmark.loop.importing.intake import ImportOptions, Intake
+from earmark.loop.importing.intake import Intake
 from earmark.loop.importing.merging import Arrival, merge
+from earmark.loop.importing.options import ImportOptions
 from earmark.loop.importing.tables import table_arrivals
 from earmark.loop.rounds import Round, open_round
 from earmark.loop.settings import change_settings, settings_of

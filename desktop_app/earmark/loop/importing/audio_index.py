@@ -1,6 +1,5 @@
 """Finding audio by name, for files that mention it under a stale path or only by an id."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -47,7 +46,7 @@ def _nearest(paths: list[Path], folder: Path) -> Path | None:
     """None also where two folders are equally near: a guess could pair a transcript with the wrong speech."""
 
     def distance(path: Path) -> tuple[int, bool]:
-        return -len(os.path.commonprefix([path.parent.parts, folder.parts])), path.parent != folder
+        return -sum(map(path.is_relative_to, (folder, *folder.parents))), path.parent != folder
 
     paths = [path for path in paths if path.is_file()]
     nearest = [path for path in paths if distance(path) == min(map(distance, paths))]

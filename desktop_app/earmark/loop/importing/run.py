@@ -1,17 +1,16 @@
 """An import from start to end. A file that cannot be read is named, and the rest go in."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from earmark.audio.reading import AUDIO_SUFFIXES
 from earmark.audio.spans import WHOLE_SECONDS
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Item, Kind, Recording
-from earmark.errors import EarmarkError, explain
 from earmark.formats.table import TABLE_SUFFIXES
 from earmark.loop.importing import recordings
-from earmark.loop.importing.intake import ImportOptions, ImportReport, Intake
+from earmark.loop.importing.intake import ImportReport, Intake
+from earmark.loop.importing.options import ImportOptions
 from earmark.loop.importing.survey import files_under
 from earmark.loop.importing.tables import import_table
 from earmark.progress import Job, Progress
@@ -28,7 +27,7 @@ def import_paths(folder: Path, paths: Sequence[Path], options: ImportOptions) ->
         try:
             for path in files:
                 if path.suffix.lower() in TABLE_SUFFIXES:
-                    with _one_file(intake):
+                    with intake.one_file():
                         yield from import_table(intake, path)
             yield from _import_audio(
                 intake, [path for path in files if path.suffix.lower() in AUDIO_SUFFIXES]
@@ -45,21 +44,12 @@ def _import_audio(intake: Intake, paths: list[Path]) -> Job[None]:
         recording = intake.recording(path)
         if not recording:
             continue
-        with _one_file(intake):
+        with intake.one_file():
             found[recording] = yield from recordings.cut(intake, recording)
         if len(found) >= _FILES_PER_COMMIT or recording.duration > WHOLE_SECONDS:
             recordings.store(intake, found)
             found = {}
     recordings.store(intake, found)
-
-
-@contextmanager
-def _one_file(intake: Intake) -> Iterator[None]:
-    try:
-        yield
-        intake.report.files += 1
-    except (EarmarkError, OSError) as error:
-        intake.report.problems.append(explain(error))
 
 
 def _files(intake: Intake, path: Path) -> list[Path]:
