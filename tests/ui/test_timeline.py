@@ -25,7 +25,7 @@ def heard(user, played):
 
 
 @needs_alsa
-def test_keys_and_clicks_play_the_right_samples(desk, tmp_path, monkeypatch):
+def test_enter_and_a_click_play_the_right_samples(desk, tmp_path, monkeypatch):
     environment, played = file_device(tmp_path)
     use_sound_device(monkeypatch, environment)
     desk.enter("wa")
@@ -33,9 +33,6 @@ def test_keys_and_clicks_play_the_right_samples(desk, tmp_path, monkeypatch):
     rate = desk.view.listening.sound.rate
     clip = read(clip_of(desk.view.project, desk.item), rate)
     np.testing.assert_array_equal(heard(desk, played), np.trim_zeros(clip))
-    for key, modifier in (Key.Key_Tab, Modifier.NoModifier), (Key.Key_Backtab, Modifier.ShiftModifier):
-        desk.press(key, modifier)
-        np.testing.assert_array_equal(heard(desk, played), np.trim_zeros(clip))
     lane = desk.editor.waveform
     desk.click(lane, QPoint(200, 40))
     first = round(200 / lane.width() * desk.item.seconds * rate)
@@ -43,6 +40,22 @@ def test_keys_and_clicks_play_the_right_samples(desk, tmp_path, monkeypatch):
     desk.wait(lambda: abs(lane.playhead - lane.width()) < 1)
     assert desk.editor.box.hasFocus()
     assert desk.editor.box.text() == ""
+
+
+@needs_alsa
+def test_tab_pauses_and_resumes_and_shift_tab_starts_again(desk):
+    player = desk.view.listening.player
+    desk.press(Key.Key_Tab)
+    desk.wait(lambda: player.position > 0.3)
+    desk.press(Key.Key_Tab)
+    paused = player.position
+    assert not player.playing
+    desk.press(Key.Key_Tab)
+    assert player.playing
+    assert player.position >= paused
+    desk.press(Key.Key_Backtab, Modifier.ShiftModifier)
+    assert player.playing
+    assert player.position < paused
 
 
 @pytest.mark.parametrize(("recorded", "played"), [(44100, 44100), (96000, 48000)])

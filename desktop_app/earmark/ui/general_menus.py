@@ -41,6 +41,7 @@ def _show_keys(window: QWidget, menus: Menus) -> None:
     dialog = Dialog(window, "Keys")
     sheet = QFormLayout()
     sheet.setHorizontalSpacing(24)
+    sheet.setVerticalSpacing(4)
     for action in menus.keyed():
         sheet.addRow(label(key_of(action), "quiet"), label(action.iconText()))
     dialog.present(sheet, buttons=[button("Close", dialog.accept, "primary")])

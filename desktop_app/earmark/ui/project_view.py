@@ -75,8 +75,7 @@ class ProjectView(QWidget):
         self._take_stock()
 
     def release(self) -> None:
-        self._shell.training.abandon()
-        self._shell.errands.abandon()
+        self.trainer.close()
         self._shell.menus.withdraw(self)
         self._shell.status_bar.clear()
         self._shell.status_bar.encoder_asked.disconnect(self.encoders.offer_default)
@@ -92,7 +91,7 @@ class ProjectView(QWidget):
         self.transfers.imported.connect(self._take_stock)
         self.trainer.landed.connect(self._landed)
         self.trainer.failed.connect(self._training_failed)
-        self.trainer.stopped.connect(self._measure)
+        self.trainer.moved_on.connect(self._measure)
         self.encoders.changed.connect(self.trainer.restart)
         self.encoders.changed.connect(self._measure)
         self._measurer.ready.connect(self._show_standing)

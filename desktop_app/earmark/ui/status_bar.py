@@ -77,7 +77,7 @@ class StatusBar(QStatusBar):
             last = curve.points[-1]
             parts.append(f"{last.error:.1f}% ± {(last.high - last.low) / 2:.1f} letters wrong")
         parts.append(f"{amount(status.transcribed_minutes)} of {amount(status.minutes)} transcribed")
-        self.summary.setText(" · ".join(parts))
+        self.summary.setText(" · ".join(parts) if status.utterances else "No recordings yet")
         self.summary.setToolTip(
             tooltip(f"{status.transcribed:,} of {status.utterances:,} utterances transcribed")
         )

@@ -95,6 +95,11 @@ QScrollBar::handle:horizontal { min-width: 28px; }
 QScrollBar::handle:hover { background: $quiet; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page, QSplitter::handle { background: transparent; }
+QMenu { background: $panel; border: 1px solid $line; padding: 4px; }
+QMenu::item { padding: 5px 18px 5px 10px; border-radius: 4px; }
+QMenu::item:selected { background: $accent_wash; color: $text; }
+QMenu::item:disabled { color: $quiet; }
+QMenu::separator { background: $line; height: 1px; margin: 4px 6px; }
 QStatusBar::item { border: none; }
 QToolTip { background: $panel; color: $text; border: 1px solid $line; padding: 4px; }
 """)

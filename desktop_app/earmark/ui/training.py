@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from earmark.corpus.project import Project
 from earmark.loop.rounds import Outcome, idle_passes, retrain
 from earmark.loop.settings import settings_of
+from earmark.progress import Progress
 from earmark.recognizer.encoder_catalog import encoder_spec, is_installed
 from earmark.ui.jobs import JobQueue, Request
 
@@ -14,7 +15,7 @@ from earmark.ui.jobs import JobQueue, Request
 class Trainer(QObject):
     landed = Signal(object)  # an Outcome: the model, its drafts or the ranking may be new
     failed = Signal(object)
-    stopped = Signal()
+    moved_on = Signal()  # to another stage, or stopped: a model is stored before it drafts the rest
 
     def __init__(self, parent: QObject, project: Project, task: str, jobs: JobQueue) -> None:
         super().__init__(parent)
@@ -22,6 +23,8 @@ class Trainer(QObject):
         self._task = task
         self._jobs = jobs
         self._again = False
+        self._stage = ""
+        jobs.progressed.connect(self._progressed)
 
     @property
     def has_encoder(self) -> bool:
@@ -47,6 +50,15 @@ class Trainer(QObject):
         self._again = False
         self._jobs.stop()
 
+    def close(self) -> None:
+        self._jobs.abandon()
+        self._jobs.progressed.disconnect(self._progressed)
+
+    def _progressed(self, progress: Progress) -> None:
+        if progress.stage != self._stage:
+            self._stage = progress.stage
+            self.moved_on.emit()
+
     def _submit(self, title: str, function: Callable, done: Callable[[Outcome], object]) -> None:
         arguments = (self._project.folder, self._task)
         self._jobs.submit(Request(title, function, arguments, done, self._failed, self._stopped))
@@ -62,7 +74,7 @@ class Trainer(QObject):
 
     def _stopped(self) -> None:
         self._go_again()
-        self.stopped.emit()
+        self.moved_on.emit()
 
     def _go_again(self) -> bool:
         again, self._again = self._again, False

@@ -22,7 +22,7 @@ def state_of(entry: Entry) -> str:
 
 
 def _place(entry: Entry) -> str:
-    return f"{clock(entry.item.start)}  {entry.audio.stem}" if entry.audio else "No audio"
+    return f"{clock(int(entry.item.start))}  {entry.audio.stem}" if entry.audio else "No audio"
 
 
 def _remark(entry: Entry) -> str:

@@ -6,10 +6,10 @@ from earmark.lattice.network import ConfusionNetwork
 from earmark.loop.desk import Card
 from earmark.ui.desk.hand import Hand
 from earmark.ui.desk.transcript_box import TranscriptBox
+from earmark.ui.desk.transport import Transport
 from earmark.ui.menus import Menus, confine
 from earmark.ui.timeline.listening import Listening
 from earmark.ui.timeline.network_lane import NetworkLane
-from earmark.ui.timeline.transport import Transport
 from earmark.ui.timeline.view import Timeline
 from earmark.ui.timeline.waveform_lane import WaveformLane
 from earmark.ui.widgets import Panel, action_button, column, key_of, label, row, set_role
@@ -33,7 +33,7 @@ class TranscriptEditor(Panel):
         self.network = NetworkLane(listening)
         self.timeline = Timeline(listening, {self.waveform: 2, self.network: 3})
         self.message = label(wrap=True)
-        save = menus.add(self, "answer", "&Save and go on", self._save, "Return", "Enter")
+        save = menus.add(self, "answer", "&Save and go on", self._save, "Enter", "Return")
         self._take = menus.add(self, "answer", "Use the &draft", self._take_draft, "Ctrl+D")
         self._skip = menus.add(
             self, "answer", "S&kip", lambda: hand.skip(self._text(), self._draft), "Ctrl+K"

@@ -28,7 +28,7 @@ class NetworkLane(Lane):
         self.note = ""
         self._widths: list[float] = []
         self._heard: int | None = None
-        self.setMinimumHeight(_FUNNEL + 2 * self._row_height())
+        self.setMinimumHeight(_FUNNEL + self._row_height())
         listening.moved.connect(self._follow)
 
     def show_network(self, network: ConfusionNetwork, note: str) -> None:
