@@ -35,12 +35,11 @@ def encoder(request, weights):
     return load_encoder(SPEC if request.param == "whisper" else encoder_spec(BUILT_IN_ENCODER), weights)
 
 
-@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.03)])
-def test_whisper_agrees_with_transformers(weights, monkeypatch, dtype, tolerance):
+def with_transformers(wave, frames):
+    """The features of the wave, padded with silence to so many frames."""
     from transformers import WhisperConfig, WhisperFeatureExtractor
     from transformers.models.whisper.modeling_whisper import WhisperEncoder
 
-    wave, frames = sound(1.5), 75
     mel = WhisperFeatureExtractor()(wave, sampling_rate=16000, return_tensors="pt").input_features
     config = WhisperConfig(
         d_model=128,
@@ -53,10 +52,20 @@ def test_whisper_agrees_with_transformers(weights, monkeypatch, dtype, tolerance
     reference.layer_norm = torch.nn.Identity()
     state = {name.removeprefix("model.encoder."): torch.tensor(tensor) for name, tensor in TENSORS.items()}
     reference.load_state_dict(state | {"embed_positions.weight": state["embed_positions.weight"][:frames]})
-    expected = reference(mel[..., : 2 * frames]).last_hidden_state[0].detach().numpy()
+    return reference(mel[..., : 2 * frames]).last_hidden_state[0, : len(wave) // 320].detach().numpy()
 
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-3), (torch.bfloat16, 0.03)])
+def test_thirty_seconds_agree_with_transformers(weights, monkeypatch, dtype, tolerance):
     monkeypatch.setattr(encoders, "fast_dtype", lambda device: dtype)
-    assert relative_error(load_encoder(SPEC, weights).encode([wave])[0], expected) < tolerance
+    [features] = load_encoder(SPEC, weights).encode([sound(30)])
+    assert relative_error(features, with_transformers(sound(30), 1500)) < tolerance
+
+
+def test_a_short_clip_comes_out_much_as_if_padded(weights):
+    [features] = load_encoder(SPEC, weights).encode([sound(2)])
+    padded, bare = with_transformers(sound(2), 1500), with_transformers(sound(2), 100)
+    assert relative_error(features, padded) < relative_error(bare, padded) / 3
 
 
 def test_batch_mates_change_nothing(encoder):

@@ -55,7 +55,8 @@ def load_encoder(spec: EncoderSpec, weights: Path | None = None) -> Encoder:
         )
     device = best_device()
     tensors = _read_tensors(spec, weights or weights_path(spec))
-    return Encoder(spec, Whisper(tensors, spec.layers, fast_dtype(device)).to(device), device)
+    needed = {name: tensors[name].to(device) for name in spec.tensor_shapes()}
+    return Encoder(spec, Whisper(needed, spec.layers, fast_dtype(device)), device)
 
 
 def _read_tensors(spec: EncoderSpec, path: Path) -> dict[str, torch.Tensor]:

@@ -19,6 +19,7 @@ import numpy as np
 
 from earmark.errors import EarmarkError
 
+_VERSION = b"1"  # change it with any encoder's output, and features of the old kind are no longer found
 _SHARD_BYTES = 1 << 28  # far below the 4 GB that a FAT32 stick allows
 _FIELDS = struct.Struct("<16sQIII")  # key digest, offset, frames, width, checksum of the data
 _ENTRY_BYTES = _FIELDS.size + 4  # and their own checksum
@@ -181,7 +182,7 @@ class FeatureCache:
 
 
 def _digest(key: str) -> bytes:
-    return hashlib.blake2b(key.encode(errors="surrogatepass"), digest_size=16).digest()
+    return hashlib.blake2b(key.encode(errors="surrogatepass"), digest_size=16, salt=_VERSION).digest()
 
 
 def _sealed(fields: bytes) -> bytes:

@@ -2,18 +2,24 @@
 
 The frames of all utterances are packed into one matrix for the linear layers, and attention looks
 within each utterance, so nothing is spent on padding to 30 seconds or to the longest of a batch.
+
+Whisper was trained with that padding, though, and leans on it. So attention is also shown a sample of
+padding frames, worked out once. The features are then far closer to those of a padded run, at almost no cost.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from earmark.recognizer.logmel import LogMel
+from earmark.recognizer.encoder_catalog import WHISPER_POSITIONS
+from earmark.recognizer.logmel import FRAME_SAMPLES, RATE, LogMel
 
 _HEAD_WIDTH = 64  # the same in every size of Whisper
 _ROW_STEP = 128  # the processor's library compiles and keeps a kernel for each shape, so shapes are few
+_PADDING = range(66, WHISPER_POSITIONS, 32)  # the sample's positions, which start after the buzz
 
 
 class Whisper(nn.Module):
@@ -26,20 +32,28 @@ class Whisper(nn.Module):
         self.log_mel = LogMel()
         self.conv1, self.conv2 = (_Linear(tensors, [f"model.encoder.conv{n}"], dtype) for n in (1, 2))
         self.register_buffer("positions", tensors["model.encoder.embed_positions.weight"].float())
-        self.layers = nn.ModuleList(
-            _Layer(tensors, f"model.encoder.layers.{n}", dtype) for n in range(layers)
-        )
+        blocks = [_Layer(tensors, f"model.encoder.layers.{n}", dtype) for n in range(layers)]
+        self.layers = nn.ModuleList(blocks)
+        self.to(self.positions.device)
+        hidden, lengths = self._embed([_padded_buzz().to(self.positions.device)])
+        for layer in blocks:
+            layer.remember_padding(hidden)
+            hidden = layer(hidden, lengths)
 
     def forward(self, waves: Sequence[Tensor]) -> list[Tensor]:
         """Waves of whole frames, at most 30 s each -> (frames, width) each."""
+        hidden, lengths = self._embed(waves)
+        for layer in self.layers:
+            hidden = layer(hidden, lengths)
+        return _unpack(hidden, lengths)
+
+    def _embed(self, waves: Sequence[Tensor]) -> tuple[Tensor, list[int]]:
         mels = [_neighbours(self.log_mel(wave).to(self.dtype), 1) for wave in waves]
         columns = functional.gelu(self.conv1(_pack(mels)))
         lengths = [mel.shape[0] // 2 for mel in mels]
         pairs = [_neighbours(part, 2) for part in _unpack(columns, [2 * length for length in lengths])]
-        hidden = functional.gelu(self.conv2(_pack(pairs))) + _pack([self.positions[:n] for n in lengths])
-        for layer in self.layers:
-            hidden = layer(hidden, lengths)
-        return _unpack(hidden, lengths)
+        positions = _pack([self.positions[:length] for length in lengths])
+        return functional.gelu(self.conv2(_pack(pairs))) + positions, lengths
 
 
 class _Linear(nn.Module):
@@ -60,6 +74,8 @@ class _Linear(nn.Module):
 
 
 class _Layer(nn.Module):
+    padding: Tensor
+
     def __init__(self, tensors: Mapping[str, Tensor], name: str, dtype: torch.dtype) -> None:
         super().__init__()
         self.attention_norm = _layer_norm(tensors, f"{name}.self_attn_layer_norm")
@@ -68,10 +84,14 @@ class _Layer(nn.Module):
         self.final_norm = _layer_norm(tensors, f"{name}.final_layer_norm")
         self.widen = _Linear(tensors, [f"{name}.fc1"], dtype)
         self.narrow = _Linear(tensors, [f"{name}.fc2"], dtype)
+        self.register_buffer("padding", None)
+
+    def remember_padding(self, hidden: Tensor) -> None:
+        self.padding = self.query_key_value(self.attention_norm(hidden))[list(_PADDING)]
 
     def forward(self, hidden: Tensor, lengths: Sequence[int]) -> Tensor:
         projected = self.query_key_value(self.attention_norm(hidden))
-        hidden += self.mix(_pack([_attend(part) for part in _unpack(projected, lengths)]))
+        hidden += self.mix(_pack([_attend(part, self.padding) for part in _unpack(projected, lengths)]))
         hidden += self.narrow(functional.gelu(self.widen(self.final_norm(hidden))))
         return hidden
 
@@ -82,11 +102,25 @@ def _layer_norm(tensors: Mapping[str, Tensor], name: str) -> nn.LayerNorm:
     return norm.requires_grad_(False)
 
 
-def _attend(projected: Tensor) -> Tensor:
+def _attend(projected: Tensor, padding: Tensor) -> Tensor:
+    frames = projected.shape[0]
     # In float32: every utterance has its own shape, and bfloat16 would compile kernels for each.
-    query, key, value = projected.float().unflatten(1, (3, 1, -1, _HEAD_WIDTH)).permute(1, 2, 3, 0, 4)
-    attended = functional.scaled_dot_product_attention(query, key, value)
+    rows = torch.cat([projected, padding]).float()
+    query, key, value = rows.unflatten(1, (3, 1, -1, _HEAD_WIDTH)).permute(1, 2, 3, 0, 4)
+    # A sampled frame stands for all those up to the next, unless the utterance itself reaches that far.
+    after_end = torch.tensor(_PADDING, device=rows.device) >= frames
+    bias = functional.pad(torch.where(after_end, math.log(_PADDING.step), -math.inf), (frames, 0))
+    attended = functional.scaled_dot_product_attention(query[:, :, :frames], key, value, bias[None])
     return attended[0].transpose(0, 1).flatten(1).to(projected.dtype)
+
+
+def _padded_buzz() -> Tensor:
+    """A second of something like a voice: padding after silence alone is unlike padding after speech."""
+    time = torch.arange(RATE) / RATE
+    phase = 2 * math.pi * (120 + 15 * time) * time
+    voice = torch.stack([torch.sin(harmonic * phase) / harmonic**1.5 for harmonic in range(1, 30)]).sum(0)
+    syllables = 0.15 * torch.sin(4 * math.pi * time).square()
+    return functional.pad(voice * syllables, (0, WHISPER_POSITIONS * FRAME_SAMPLES - RATE))
 
 
 def _neighbours(rows: Tensor, stride: int) -> Tensor:
