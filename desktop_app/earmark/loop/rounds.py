@@ -14,9 +14,9 @@ from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Item, ModelRecord, digest, now
 from earmark.errors import EarmarkError
 from earmark.loop.batches import ranked
-from earmark.loop.learner import Learner, lesson_of
+from earmark.loop.learner import Learner, Lesson, lesson_of
 from earmark.loop.predictions import Predictions
-from earmark.loop.tasks import Task, task_of
+from earmark.loop.tasks import Task, task_of, uses_lattices
 from earmark.progress import Job, Progress, restated
 
 # A round scores at most this much of the pool, the most promising first. Idle time does the rest.
@@ -25,6 +25,8 @@ _ROUND_SECONDS = 5 * 3600
 _UNPREPARED_SECONDS = 15 * 60
 _CHUNK = 256  # items between two writes to the cache
 _RANKING = 1000  # picks kept for the window: many batches' worth
+
+ON_LATTICES = "lattices"  # in the details of a model that only rescores imported lattices
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,16 @@ def idle_passes(folder: Path, task: str = TRANSCRIPT) -> Job[Outcome]:
         return work.outcome(False)
 
 
+def draft_imported(folder: Path) -> Job[None]:
+    """Imported lattices need no training: draft and rank those that have no draft. Otherwise do nothing."""
+    with Project(folder) as project:
+        if not uses_lattices(project):
+            return
+    with open_round(folder, TRANSCRIPT) as work:
+        if lacking := work.unscored():
+            yield from work.score(lacking)
+
+
 @contextmanager
 def open_round(folder: Path, task: str) -> Iterator["Round"]:
     with Project(folder) as project:
@@ -69,6 +81,7 @@ class Round:
         self.learner = learner
         self._lock = FileLock(project.folder / ".training.lock")
         self._loaded: tuple[str, Any] | None = None
+        self._on_lattices = task.name == TRANSCRIPT and uses_lattices(project)
 
     def close(self) -> None:
         self._lock.release(force=True)
@@ -101,8 +114,15 @@ class Round:
             return False
         model = yield from self.learner.train(lesson, previous)
         number = last.number + 1 if last else 1
+        details = {ON_LATTICES: True} if self._on_lattices else {}
         record = ModelRecord(
-            secrets.token_hex(6), self.task.name, number, now(), **asdict(work), learned=learned, details={}
+            secrets.token_hex(6),
+            self.task.name,
+            number,
+            now(),
+            **asdict(work),
+            learned=learned,
+            details=details,
         )
         yield from self._publish(record, model)
         return True
@@ -113,28 +133,37 @@ class Round:
 
     def unscored(self) -> list[Item]:
         """What the newest model has not drafted yet, the most promising first."""
-        record = self._newest()
-        if not record:
+        drafter = self._drafter()
+        if not drafter:
             return []
         with Predictions(self.project, self.task.name) as predictions:
-            done = predictions.made_by(record.id)
-        return [pick.item for pick in ranked(self.project, self.task) if pick.item.id not in done]
+            done = predictions.made_by(drafter)
+        pool = [pick.item for pick in ranked(self.project, self.task)]
+        if self._on_lattices:
+            pool = self.learner.ready(pool + self._checks())
+        return [item for item in pool if item.id not in done]
 
     def promising(self) -> list[Item]:
         items = self.unscored()
         ready = _first_seconds(self.learner.ready(items), _ROUND_SECONDS)
         return list({item.id: item for item in ready + _first_seconds(items, _UNPREPARED_SECONDS)}.values())
 
+    def drafting_model(self) -> Job[Any]:
+        """The newest, if there is one."""
+        if self._on_lattices and not self._model():
+            return (yield from self.learner.train(Lesson([], []), None))
+        return self._model()
+
     def score(self, items: Sequence[Item]) -> Job[None]:
-        record, model = self._newest(), self._model()
-        if not record or not model:
+        drafter, model = self._drafter(), (yield from self.drafting_model())
+        if not drafter or not model:
             return
         items = yield from self.learner.prepare(items)
         for at in range(0, len(items), _CHUNK):
             job = self.learner.predict(model, items[at : at + _CHUNK])
             guesses = yield from restated(job, Progress("Drafting the rest", at, len(items)))
             with Predictions(self.project, self.task.name) as predictions:
-                predictions.put(record.id, guesses)
+                predictions.put(drafter, guesses)
         yield Progress("Choosing the next utterances")
         picks = list(islice(ranked(self.project, self.task), _RANKING))
         with Predictions(self.project, self.task.name) as predictions:
@@ -166,6 +195,13 @@ class Round:
     def _newest(self) -> ModelRecord | None:
         return self.project.models.newest(self.task.name)
 
+    def _drafter(self) -> str | None:
+        """The name that new drafts go under. Imported lattices are drafts before there is any model."""
+        record = self._newest()
+        if self._on_lattices and not self._model():
+            return digest(self.learner.recipe())
+        return record.id if record else None
+
     def _model(self) -> Any:
         record = self._newest()
         if record and (not self._loaded or self._loaded[0] != record.id):
@@ -174,6 +210,8 @@ class Round:
 
     def _load(self, record: ModelRecord) -> Any:
         """None if its file was lost: the transcripts can always train another."""
+        if record.details.get(ON_LATTICES, False) != self._on_lattices:
+            return None  # made by the other recogniser
         try:
             return self.learner.load(self.project.models.path(record.id))
         except EarmarkError as error:

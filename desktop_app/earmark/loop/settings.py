@@ -5,8 +5,11 @@ from typing import Any
 
 from earmark.corpus.orthography import Orthography
 from earmark.corpus.project import Project
+from earmark.errors import EarmarkError
 from earmark.recognizer.encoder_catalog import DEFAULT_ENCODER, encoder_spec
 from earmark.selection.strategies import DEFAULT_STRATEGY, choice
+
+CHOICES = {"recognizer": ("auto", "own", "lattices"), "pivot": ("best", "longest", "random")}
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,9 @@ class Settings:
     self_training: bool = True
     demo: bool = False
     orthography: Orthography = field(default_factory=Orthography)
+    recognizer: str = "auto"  # Earmark's own, or imported lattices; by default what most utterances have
+    pivot: str = "best"  # for aligning imported lattices
+    use_times: bool = True
 
 
 def settings_of(project: Project) -> Settings:
@@ -33,6 +39,9 @@ def change_settings(project: Project, **changes: Any) -> None:
         changes["encoder"] = encoder_spec(changes["encoder"]).name
     if "strategy" in changes:
         choice(changes["strategy"])
+    for name, known in CHOICES.items():
+        if changes.get(name, known[0]) not in known:
+            raise EarmarkError(f"There is no {name} called {changes[name]}; choose from {', '.join(known)}.")
     project.set(**{name: _plain(value) for name, value in changes.items()})
 
 

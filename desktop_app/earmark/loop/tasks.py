@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from earmark.corpus.lattices import Lattices
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Kind
 from earmark.corpus.scoring import edits
@@ -20,10 +21,23 @@ class Task:
     errors: Callable[[str, Sequence[str]], list[tuple[int, int]]]
 
 
+def uses_lattices(project: Project) -> bool:
+    """Whether drafts come from imported lattices, so that no encoder is needed."""
+    wanted = settings_of(project).recognizer
+    if wanted != "auto":
+        return wanted == "lattices"
+    with Lattices(project) as lattices:
+        return lattices.outnumber_audio()
+
+
 def task_of(project: Project, name: str = TRANSCRIPT) -> Task:
     settings = settings_of(project)
 
     def learner() -> Learner[Any]:
+        if uses_lattices(project):
+            from earmark.loop.lattice_learner import LatticeLearner  # imports numba
+
+            return LatticeLearner(project, settings)
         from earmark.loop.transcript_learner import TranscriptLearner  # imports torch
 
         return TranscriptLearner(project, settings)
