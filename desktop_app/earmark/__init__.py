@@ -15,7 +15,6 @@ __version__ = "0.1.0"
 
 def load_model(path: str | PathLike[str]) -> "Transcriber":
     """Open an exported model; its `transcribe(audio)` drafts an audio file."""
-    from earmark.recognizer.model_file import read_model
     from earmark.recognizer.transcriber import Transcriber  # imports torch
 
-    return Transcriber(read_model(Path(path)))
+    return Transcriber(Path(path))

@@ -9,9 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from earmark import __version__
-from earmark.cli import model_commands, project_commands, window_commands
+from earmark.cli import file_commands, model_commands, project_commands, window_commands
 from earmark.cli.terminal import say
 from earmark.errors import EarmarkError, explain
+from earmark.loop.importing.options import EACH, MIX
+
+_FORMATS = "eaf, textgrid, tsv, flextext, srt, vtt, model, onnx, arpa, lexicon, kaldi, ctm, slf or mesh"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -62,9 +65,27 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     one = command("demo", window_commands.demo, "try Earmark on synthetic calls to a help line")
     one.add_argument("--headless", action="store_true", help="play the rounds in the terminal")
 
-    one = command("import", project_commands.import_files, "add files and folders to a project", "project")
+    one = command("import", file_commands.import_files, "add files and folders to a project", "project")
     one.add_argument("paths", type=Path, nargs="+", metavar="PATH")
     one.add_argument("--audio-only", action="store_true", help="leave the transcripts out")
+    one.add_argument(
+        "--tier", dest="tiers", action="append", default=[], metavar="NAME", help="may be repeated"
+    )
+    one.add_argument("--media", type=Path, metavar="FILE", help="the audio of the annotation file")
+    one.add_argument("--channel", type=_channel, default=MIX, metavar="mix|each|N", help="counted from 1")
+    one.add_argument("--prefer", choices=("ours", "theirs"), help="where both sides changed a text")
+    _add_lattice_options(one)
+
+    one = command("inspect", file_commands.inspect, "show what a file holds", "file")
+    one.add_argument("--pivot", choices=("best", "longest", "random"), default="best")
+    one.add_argument("--no-times", dest="use_times", action="store_false", help="align without times")
+    _add_lattice_options(one)
+
+    command("locate", file_commands.locate, "find recordings that have moved", "project", "folder")
+
+    one = command("restrict", file_commands.restrict, "keep recordings out of every export", "project")
+    one.add_argument("paths", type=Path, nargs="+", metavar="AUDIO")
+    one.add_argument("--lift", action="store_true", help="allow them again")
 
     one = command("train", project_commands.train, "retrain the model", "project", download=True)
     one.add_argument("--encoder", metavar="NAME", help="switch the project to this encoder; all work is kept")
@@ -74,8 +95,11 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     command("status", project_commands.status, "count what is in a project", "project")
 
-    one = command("export", project_commands.export, "write the model or the transcripts", "project", "out")
-    one.add_argument("--format", required=True, type=str.lower, help="model or tsv")
+    one = command("export", file_commands.export, "write the model or the transcripts", "project", "out")
+    one.add_argument("--format", required=True, type=str.lower, metavar="NAME", help=_FORMATS)
+    one.add_argument("--drafts", action=argparse.BooleanOptionalAction, help="include the machine's drafts")
+    one.add_argument("--template", type=Path, metavar="EAF", help="the tiers for recordings that had none")
+    one.add_argument("--with-encoder", action="store_true", help="put the encoder inside the model file")
 
     one = command(
         "transcribe", model_commands.transcribe, "draft audio files or a table", "model", download=True
@@ -100,6 +124,24 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
         "--from", dest="source", type=Path, metavar="FOLDER", help="take it from a folder or file"
     )
     return parser, list(commands.choices)
+
+
+def _add_lattice_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("lattices")
+    group.add_argument("--words", type=Path, metavar="FILE", help="Kaldi's words.txt")
+    group.add_argument("--segments", type=Path, metavar="FILE", help="Kaldi's segments file")
+    group.add_argument("--acoustic-scale", type=_positive, metavar="X")
+    group.add_argument("--frame-shift", type=_positive, metavar="SECONDS")
+    group.add_argument("--non-words", type=lambda text: tuple(text.split(",")), metavar="A,B")
+
+
+def _channel(text: str) -> int:
+    if text.isdecimal() and int(text):
+        return int(text)
+    named = {"mix": MIX, "each": EACH, "left": 1, "right": 2}
+    if text.lower() not in named:
+        raise argparse.ArgumentTypeError(f"{text!r} is not mix, each, left, right or a number from 1")
+    return named[text.lower()]
 
 
 def _positive(text: str) -> float:

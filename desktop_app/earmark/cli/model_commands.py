@@ -4,6 +4,7 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from earmark import load_model
 from earmark.cli.terminal import require_encoder, result, say, watch
 
 if TYPE_CHECKING:
@@ -60,13 +61,11 @@ def encoder(arguments: Namespace) -> None:
 
 
 def _transcriber(arguments: Namespace) -> "Transcriber":
-    from earmark.recognizer.model_file import read_model
+    from earmark.recognizer.model_file import holds_encoder, read_model
 
-    model = read_model(arguments.model)
-    require_encoder(model.encoder, arguments.download)
-    from earmark.recognizer.transcriber import Transcriber  # after the checks, as torch is slow to import
-
-    return Transcriber(model)
+    if not holds_encoder(arguments.model):
+        require_encoder(read_model(arguments.model).encoder, arguments.download)
+    return load_model(arguments.model)
 
 
 def _rates(cer: float, wer: float) -> str:

@@ -10,31 +10,20 @@ from earmark.errors import EarmarkError
 from earmark.wording import counted
 
 
-def import_files(arguments: Namespace) -> int:
-    from earmark.loop.importing.run import ImportOptions, import_paths
-
-    if not any(path.exists() for path in arguments.paths):
-        raise EarmarkError(f"{arguments.paths[0]} does not exist.")
-    report = watch(import_paths(arguments.project, arguments.paths, ImportOptions(arguments.audio_only)))
-    say(*report.problems)
-    if not report.files:
-        return 1
-    result(arguments.json, asdict(report), [report.summary()])
-    return 0
-
-
 def train(arguments: Namespace) -> None:
+    from earmark.loop.background import seed_of
     from earmark.loop.curve import curve_of
     from earmark.loop.rounds import idle_passes, retrain
     from earmark.loop.settings import change_settings, settings_of
-    from earmark.loop.tasks import task_of
+    from earmark.loop.tasks import task_of, uses_lattices
 
     with Project(arguments.project) as project:
-        if not project.answers.work(TRANSCRIPT).answers:
+        if not (project.answers.work(TRANSCRIPT).answers or seed_of(project)):
             raise EarmarkError(f"{project.folder} has no transcripts to learn from yet.")
-        require_encoder(arguments.encoder or settings_of(project).encoder, arguments.download)
+        if arguments.encoder or not uses_lattices(project):
+            require_encoder(arguments.encoder or settings_of(project).encoder, arguments.download)
         if arguments.encoder:
-            change_settings(project, encoder=arguments.encoder)
+            change_settings(project, encoder=arguments.encoder, recognizer="own")
         first = watch(retrain(project.folder))
         last = watch(idle_passes(project.folder))
         say(*dict.fromkeys(first.problems + last.problems))
@@ -85,11 +74,3 @@ def status(arguments: Namespace) -> None:
         f"Encoder:     {now.encoder}",
     ]
     result(arguments.json, asdict(now), lines)
-
-
-def export(arguments: Namespace) -> None:
-    from earmark.loop.exporting import run
-
-    report = watch(run.export(arguments.project, arguments.out, arguments.format))
-    say(*report.notes)
-    result(arguments.json, {"path": str(report.target)}, [report.headline()])

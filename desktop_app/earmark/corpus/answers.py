@@ -1,12 +1,13 @@
 """People's answers. They are only ever appended, and the newest for an item and task holds."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from earmark.corpus.database import Database
-from earmark.corpus.records import Answer, How, now
+from earmark.corpus.records import Answer, How, digest, now
 
 _COLUMNS = "id, item, task, value, how, author, time, seconds"
 _LIVE = "task = ? AND item IN (SELECT id FROM items WHERE NOT retired)"
@@ -54,6 +55,22 @@ class Answers:
 
     def history(self, item: str, task: str) -> list[Answer]:
         return self._from("answers WHERE task = ? AND item = ? ORDER BY number", task, item)
+
+    def histories(self) -> dict[tuple[str, str], list[Answer]]:
+        """By item and task."""
+        histories = defaultdict(list)
+        for answer in self._from("answers ORDER BY number"):
+            histories[answer.item, answer.task].append(answer)
+        return histories
+
+    def carry(self, old: str, new: str) -> None:
+        """Give a re-cut item all the history and the half-typed text of the one it replaces."""
+        history = self._from("answers WHERE item = ? ORDER BY number", old)
+        self.add(replace(one, id=digest(one.id, new), item=new, seconds=0.0) for one in history)
+        self._database.write(
+            "INSERT OR IGNORE INTO unfinished SELECT task, ?, text, draft FROM unfinished WHERE item = ?",
+            *(new, old),
+        )
 
     def any_work(self, item: str) -> bool:
         """Whether anyone has answered it or begun to."""

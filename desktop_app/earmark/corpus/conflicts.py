@@ -1,5 +1,6 @@
 """Texts that were changed both here and elsewhere. The one from here holds until the user chooses."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from earmark.corpus.answers import Answers
@@ -29,11 +30,17 @@ class Conflicts:
                 "INSERT OR REPLACE INTO conflicts VALUES (?, ?, ?)", theirs.id, again.id, source
             )
 
+    def adopt(self, conflicts: Iterable[Conflict]) -> None:
+        """Those left open in a copy of the project whose answers have been merged in."""
+        rows = [(one.theirs.id, one.ours.id, one.source) for one in conflicts]
+        self._database.write_many("INSERT OR IGNORE INTO conflicts VALUES (?, ?, ?)", rows)
+
     def all(self) -> list[Conflict]:
         """Those still open. Editing the text afterwards settles a conflict too."""
         rows = self._database.rows(
             """SELECT against, answer, source FROM conflicts JOIN answers AS a ON id = against
                WHERE number = (SELECT max(number) FROM answers WHERE task = a.task AND item = a.item)
+               AND item IN (SELECT id FROM items WHERE id = a.item AND NOT retired)
                ORDER BY number"""
         )
         pairs = [

@@ -54,8 +54,26 @@ class Items:
             "NOT retired AND kind IN (SELECT value FROM json_each(?)) ORDER BY number", json.dumps(kinds)
         )
 
+    def ever(self) -> list[tuple[Item, bool]]:
+        """Every item that there has been, oldest first, and whether it is retired."""
+        rows = self._database.rows(f"SELECT {_COLUMNS}, retired FROM items ORDER BY number")
+        return [(_item(row[:-1]), bool(row[-1])) for row in rows]
+
+    def retired_of(self, recording: str) -> list[Item]:
+        return self._where("retired AND recording = ? ORDER BY number", recording)
+
     def of_recording(self, recording: str) -> list[Item]:
         return self._where("NOT retired AND recording = ? ORDER BY start, end", recording)
+
+    def with_spans(self, spans: Iterable[tuple[float, float]]) -> dict[str, int]:
+        """For each recording that has or had any of these spans, how many of them."""
+        rows = self._database.rows(
+            """SELECT recording, count(DISTINCT start) FROM items WHERE recording NOT NULL
+               AND (start, end) IN (SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]')
+                                    FROM json_each(?)) GROUP BY recording""",
+            json.dumps(list(spans)),
+        )
+        return dict(rows)
 
     def unanswered(
         self, kind: Kind, task: str, most: int = -1, among: Iterable[str] | None = None

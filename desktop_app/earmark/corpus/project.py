@@ -27,7 +27,8 @@ def is_project(folder: Path) -> bool:
 class Project:
     """Belongs to the thread that opened it. Other threads and processes open their own."""
 
-    def __init__(self, folder: Path, create: bool = False) -> None:
+    def __init__(self, folder: Path, create: bool = False, database: Path | None = None) -> None:
+        """`database` is a copy to use in place of the folder's own."""
         folder = folder.resolve()
         self.folder = folder.parent if folder.name == DATABASE_NAME else folder
         self.cache_folder = self.folder / "cache"
@@ -37,7 +38,7 @@ class Project:
             if folder.is_file():
                 raise EarmarkError(f"{folder} is a file, and a project is a folder.")
             self.folder.mkdir(parents=True, exist_ok=True)
-        self.database = Database(self.folder / DATABASE_NAME)
+        self.database = Database(database or self.folder / DATABASE_NAME)
         try:
             self._migrate(create)
         except BaseException:

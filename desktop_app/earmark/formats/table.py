@@ -53,6 +53,14 @@ def read_table(path: Path) -> list[Row]:
         raise EarmarkError(f"{path}, line {error.line}: {error}.") from error
 
 
+def is_table(path: Path) -> bool:
+    """Whether a file named as plain text has a table's header, as Excel's "Unicode text" does."""
+    try:
+        return sum(map(bool, map(_meaning, _header(path, read_text(path)).cells))) > 1
+    except (EarmarkError, CellError):
+        return False
+
+
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """None becomes an empty cell. The byte-order mark is what makes Excel read UTF-8."""
     text = join_cells(header, rows, _usual_separator(path))

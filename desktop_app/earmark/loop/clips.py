@@ -31,6 +31,18 @@ def examine(project: Project, path: Path) -> Recording:
     )
 
 
+def recordings_at(project: Project, path: Path) -> list[str]:
+    """The project's recording in this file, or those under this folder."""
+    path = path.resolve()
+    known = project.recordings.all()
+    found = [name for name, recording in known.items() if place(project, recording).is_relative_to(path)]
+    if not found and path.is_file() and (name := fingerprint(path)) in known:
+        return [name]
+    if not found:
+        raise EarmarkError(f"{path} is not a recording of {project.folder}.")
+    return found
+
+
 def locate(project: Project, recording: Recording) -> Path:
     """Where the recording is now. A different file of the same name does not pass."""
     places = project.recordings.places(recording)
@@ -44,9 +56,7 @@ def locate(project: Project, recording: Recording) -> Path:
             return path
     if recording.path.is_file():
         raise MissingAudioError(f"{recording.path} is no longer the recording that was imported.")
-    raise MissingAudioError(
-        f"{recording.path} is missing; plug its drive in, or import it from where it is now."
-    )
+    raise MissingAudioError(f"{recording.path} is missing; plug its drive in, or locate it.")
 
 
 def place(project: Project, recording: Recording) -> Path:

@@ -1,10 +1,12 @@
 """The learner whose answers are transcripts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from earmark.corpus.project import Project
 from earmark.corpus.records import Item
+from earmark.lattice.graph import Lattice, Scales
+from earmark.loop.background import background_names, seed_of
 from earmark.loop.item_features import ItemFeatures
 from earmark.loop.learner import Lesson
 from earmark.loop.settings import Settings
@@ -25,11 +27,27 @@ class TranscriptLearner:
         self._project = project
         self._settings = settings
         self._sources: dict[str, ItemFeatures] = {}
+        self._shunned: set[str] = set()
         self._recognizer: Recognizer | None = None
 
     def recipe(self) -> object:
         settings = self._settings
-        return settings.encoder, settings.orthography, settings.effort, settings.seed
+        return (
+            settings.encoder,
+            settings.orthography,
+            settings.effort,
+            settings.seed,
+            background_names(self._project),
+        )
+
+    def shun(self, items: Iterable[str]) -> None:
+        """Do not start from a model that has learned any of these."""
+        self._shunned.update(items)
+
+    def untrained(self) -> Model | None:
+        path = seed_of(self._project)
+        seed = read_model(path) if path else None
+        return seed if seed and not seed.taught & self._shunned else None
 
     def ready(self, items: Sequence[Item]) -> list[Item]:
         return self._source(self._settings.encoder).cached(items)
@@ -65,6 +83,16 @@ class TranscriptLearner:
                 confidences = [round(word.confidence, 3) for word in network.words()]
                 predictions[item] = Prediction(network.text, confidences, detail=network.to_json())
         return predictions
+
+    def lattices(self, model: Model, items: Sequence[Item]) -> Job[dict[str, tuple[Lattice, Scales]]]:
+        recognizer = Recognizer(model)
+        found = {}
+        for at in range(0, len(items), _CHUNK):
+            yield Progress("Drafting", at, len(items))
+            features = yield from self._source(model.encoder).load(items[at : at + _CHUNK])
+            for item, lattice in zip(features, recognizer.lattices(list(features.values())), strict=True):
+                found[item] = (lattice, recognizer.decoder.scales)
+        return found
 
     def save(self, model: Model, path: Path) -> None:
         write_model(model, path)

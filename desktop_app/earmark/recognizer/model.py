@@ -20,4 +20,5 @@ class Model:
     head: dict[str, np.ndarray]
     letters: NGram
     settings: DecoderSettings
+    taught: frozenset[str] = frozenset()  # ids of the transcripts that it, or a model it grew from, learned
     facts: Mapping[str, Any] = field(default_factory=dict)  # what it learned from, for the model card

@@ -1,10 +1,13 @@
-"""The model file: one zip of JSON, safetensors, ARPA and a model card. Nothing in it is run or unpacked."""
+"""The model file: one zip of JSON, safetensors, ARPA and a model card. Nothing in it is run."""
 
 import json
+import shutil
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import safetensors.numpy
 from safetensors import SafetensorError
@@ -16,16 +19,18 @@ from earmark.errors import EarmarkError
 from earmark.formats.arpa import read_arpa, write_arpa
 from earmark.recognizer.alphabet import Alphabet
 from earmark.recognizer.decoder import DecoderSettings
-from earmark.recognizer.encoder_catalog import encoder_spec
+from earmark.recognizer.encoder_catalog import encoder_spec, is_installed, weights_path
 from earmark.recognizer.model import Model
 
 FORMAT = "earmark-model"
 VERSION = 1
 _LARGEST_PART = 500_000_000  # bytes unpacked; a model of a hundred transcribed hours needs a tenth of it
+_LARGEST_ENCODER = 3_000_000_000
+_ENCODER = "encoder.safetensors"
 _DAMAGE = (BadZipFile, SafetensorError, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError)
 
 
-def write_model(model: Model, path: Path) -> None:
+def write_model(model: Model, path: Path, with_encoder: bool = False) -> None:
     description = {
         "format": FORMAT,
         "version": VERSION,
@@ -34,31 +39,64 @@ def write_model(model: Model, path: Path) -> None:
         "orthography": asdict(model.orthography),
         "decoder": asdict(model.settings),
         "facts": model.facts,
+        "taught": sorted(model.taught),
     }
-    with atomic_path(path) as partial, ZipFile(partial, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("model.json", json.dumps(description, ensure_ascii=False, indent=1))
-        archive.writestr("head.safetensors", safetensors.numpy.save(model.head))
-        archive.writestr("letters.arpa", write_arpa(model.letters))
-        archive.writestr("README.md", _card(model))
+    spec = encoder_spec(model.encoder)
+    if with_encoder and not is_installed(spec):
+        raise EarmarkError(f"The {spec.name} encoder is not on this computer, so it cannot go into {path}.")
+    parts: dict[str, str | bytes] = {
+        "model.json": json.dumps(description, ensure_ascii=False),
+        "head.safetensors": safetensors.numpy.save(model.head),
+        "letters.arpa": write_arpa(model.letters),
+        "README.md": _card(model),
+    }
+    with atomic_path(path) as partial, ZipFile(partial, "w", strict_timestamps=False) as archive:
+        for name, content in parts.items():
+            # With no date, one model always gives the same bytes.
+            archive.writestr(ZipInfo(name), content, ZIP_DEFLATED, compresslevel=1)
+        if with_encoder and spec.repository:
+            archive.write(weights_path(spec), _ENCODER)
 
 
 def read_model(path: Path) -> Model:
+    with _opened(path) as archive:
+        description = json.loads(_part(archive, "model.json"))
+        if description["format"] != FORMAT:
+            raise ValueError(description["format"])
+        if description["version"] > VERSION:
+            raise EarmarkError(f"{path} was saved by a newer Earmark; update Earmark to open it.")
+        return Model(
+            encoder_spec(description["encoder"]).name,
+            Orthography.from_json(description["orthography"]),
+            Alphabet(tuple(description["units"])),
+            safetensors.numpy.load(_part(archive, "head.safetensors")),
+            read_arpa(_part(archive, "letters.arpa").decode(), str(path)),
+            DecoderSettings(**description["decoder"]),
+            frozenset(description["taught"]),
+            dict(description["facts"]),
+        )
+
+
+def holds_encoder(path: Path) -> bool:
+    with _opened(path) as archive:
+        return _ENCODER in archive.namelist()
+
+
+def unpack_encoder(path: Path, folder: Path) -> Path | None:
+    """Copy the encoder's weights into `folder`, if the file has them."""
+    if not holds_encoder(path):
+        return None
+    with _opened(path) as archive, archive.open(_checked(archive, _ENCODER, _LARGEST_ENCODER)) as packed:
+        with (folder / _ENCODER).open("wb") as unpacked:
+            shutil.copyfileobj(packed, unpacked)
+    return folder / _ENCODER
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[ZipFile]:
     try:
         with ZipFile(path) as archive:
-            description = json.loads(_part(archive, "model.json"))
-            if description["format"] != FORMAT:
-                raise ValueError(description["format"])
-            if description["version"] > VERSION:
-                raise EarmarkError(f"{path} was saved by a newer Earmark; update Earmark to open it.")
-            return Model(
-                encoder_spec(description["encoder"]).name,
-                Orthography.from_json(description["orthography"]),
-                Alphabet(tuple(description["units"])),
-                safetensors.numpy.load(_part(archive, "head.safetensors")),
-                read_arpa(_part(archive, "letters.arpa").decode(), str(path)),
-                DecoderSettings(**description["decoder"]),
-                description["facts"],
-            )
+            yield archive
     except OSError as error:
         raise EarmarkError(f"{path} could not be read: {error.strerror or error}.") from error
     except _DAMAGE as error:
@@ -66,13 +104,19 @@ def read_model(path: Path) -> Model:
 
 
 def _part(archive: ZipFile, name: str) -> bytes:
-    size = archive.getinfo(name).file_size
-    if size > _LARGEST_PART:
-        raise EarmarkError(
-            f"{archive.filename} holds a {name} of over {_LARGEST_PART // 10**6} MB, the limit."
-        )
-    with archive.open(name) as part:
-        return part.read(size)
+    entry = _checked(archive, name, _LARGEST_PART)
+    with archive.open(entry) as part:
+        return part.read(entry.file_size)
+
+
+def _checked(archive: ZipFile, name: str, limit: int) -> ZipInfo:
+    """zipfile never yields more than an entry's stated size."""
+    entry = archive.getinfo(name)
+    if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise ValueError(name)
+    if entry.file_size > limit:
+        raise EarmarkError(f"{archive.filename} holds a {name} of over {limit // 10**6:,} MB, the limit.")
+    return entry
 
 
 def _card(model: Model) -> str:

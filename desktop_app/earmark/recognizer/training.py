@@ -56,4 +56,4 @@ def train_model(
     spoken = [example for example in examples if len(example.labels)]
     seconds = sum(example.features.frames for example in spoken) * encoder_spec(encoder).frame_seconds
     facts = {"utterances": len(spoken), "minutes": round(seconds / 60, 1)}
-    return Model(encoder, orthography, alphabet, head, letters, DecoderSettings(), facts), problems
+    return Model(encoder, orthography, alphabet, head, letters, DecoderSettings(), facts=facts), problems

@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from earmark.audio.reading import Clip, probe, read
 from earmark.audio.spans import LONGEST_SECONDS, WHOLE_SECONDS
+from earmark.audio.speech import find_utterances
 from earmark.lattice.network import Word
 from earmark.progress import Job, Progress, finish, restated
-from earmark.recognizer.encoder_catalog import encoder_spec
+from earmark.recognizer.encoder_catalog import encoder_spec, is_installed
 from earmark.recognizer.encoders import load_encoder
 from earmark.recognizer.feature_cache import Features
-from earmark.recognizer.model import Model
+from earmark.recognizer.model_file import read_model, unpack_encoder
 from earmark.recognizer.recognition import Recognizer
 
 _BATCH_SECONDS = 60.0
@@ -36,10 +38,14 @@ class Transcript:
 
 
 class Transcriber:
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self._recognizer = Recognizer(model)
-        self._encoder = load_encoder(encoder_spec(model.encoder))
+    def __init__(self, path: Path) -> None:
+        """`path` is a model file. The encoder inside it serves where this computer has none."""
+        self.model = read_model(path)
+        self._recognizer = Recognizer(self.model)
+        spec = encoder_spec(self.model.encoder)
+        with TemporaryDirectory(prefix="earmark-", ignore_cleanup_errors=True) as scratch:
+            weights = None if is_installed(spec) else unpack_encoder(path, Path(scratch))
+            self._encoder = load_encoder(spec, weights)
 
     def transcribe(self, audio: str | PathLike[str]) -> Transcript:
         """The draft of a whole audio file, of any length."""
@@ -76,8 +82,6 @@ def utterances_of(clip: Clip, whole_seconds: float = WHOLE_SECONDS) -> Job[list[
     """A short clip as it is, and a long one cut at its pauses."""
     if clip.end - clip.start <= whole_seconds:
         return [clip]
-    from earmark.audio.speech import find_utterances  # slow to import
-
     return [replace(clip, start=start, end=end) for start, end in (yield from find_utterances(clip))]
 
 

@@ -1,10 +1,13 @@
 """What may leave the project. Every export reads it from here, so restricted recordings stay out of all."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, TRANSLATION, Answer, Item, Kind
+from earmark.lattice.network import ConfusionNetwork
 from earmark.loop.clips import place
 from earmark.loop.predictions import Predictions
 from earmark.selection.pool import Prediction
@@ -63,3 +66,19 @@ def lines_of(project: Project) -> list[Line]:
         )
         for item in sorted(items, key=lambda item: (order[item.recording], item.start))
     ]
+
+
+def by_recording(lines: Iterable[Line]) -> dict[str, list[Line]]:
+    """Without the lines that have no audio."""
+    groups = defaultdict(list)
+    for line in lines:
+        if line.item.recording:
+            groups[line.item.recording].append(line)
+    return dict(groups)
+
+
+def networks_of(project: Project, lines: Iterable[Line]) -> dict[str, ConfusionNetwork]:
+    """The drafts' networks by item, timed from each utterance's start."""
+    with Predictions(project, TRANSCRIPT) as predictions:
+        drafts = {line.item.id: predictions.get(line.item.id) for line in lines if line.draft}
+    return {item: ConfusionNetwork.from_json(draft.detail) for item, draft in drafts.items() if draft}

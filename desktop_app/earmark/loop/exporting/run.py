@@ -6,31 +6,61 @@ from pathlib import Path
 
 from earmark.corpus.project import DATABASE_NAME, Project
 from earmark.errors import EarmarkError
+from earmark.loop.exporting import (
+    elan,
+    flex,
+    kaldi_data,
+    language,
+    lattices,
+    models,
+    praat,
+    subtitles,
+    tables,
+)
 from earmark.loop.exporting.contents import ExportReport
-from earmark.loop.exporting.models import WORDING_NOTE, export_model
-from earmark.loop.exporting.tables import export_table
+from earmark.loop.exporting.options import ExportOptions
 from earmark.progress import Job
+from earmark.wording import counted
 
 
 @dataclass(frozen=True)
 class Export:
     title: str
     suffix: str  # "" for a folder
-    write: Callable[[Project, Path], Job[ExportReport]]
+    write: Callable[[Project, Path, ExportOptions], Job[ExportReport]]
     note: str = ""  # what to know before sharing it
+    technical: bool = False  # for speech researchers rather than linguists
 
 
 EXPORTS = {
-    "model": Export("Model", ".earmark", export_model, WORDING_NOTE),
-    "tsv": Export("Table of transcripts and drafts", ".tsv", export_table),
+    "eaf": Export("ELAN files", "", elan.export_eaf),
+    "textgrid": Export("Praat TextGrids", "", praat.export_textgrid),
+    "tsv": Export("Table of transcripts and drafts", ".tsv", tables.export_table),
+    "flextext": Export("FLEx texts", "", flex.export_flextext),
+    "srt": Export("Subtitles (SRT)", "", subtitles.export_srt),
+    "vtt": Export("Subtitles (WebVTT)", "", subtitles.export_vtt),
+    "model": Export("Model", ".earmark", models.export_model, models.WORDING_NOTE),
+    "onnx": Export("Model as ONNX", ".onnx", models.export_onnx, technical=True),
+    "arpa": Export("Word n-gram (ARPA)", ".arpa", language.export_arpa, models.WORDING_NOTE, technical=True),
+    "lexicon": Export("Lexicon", ".txt", language.export_lexicon, technical=True),
+    "kaldi": Export("Kaldi data folder", "", kaldi_data.export_kaldi, technical=True),
+    "ctm": Export("Drafts as CTM", ".ctm", lattices.export_ctm, technical=True),
+    "slf": Export("Lattices (HTK SLF)", "", lattices.export_slf, technical=True),
+    "mesh": Export("Confusion networks (SRILM meshes)", "", lattices.export_mesh, technical=True),
 }
 
 
-def export(folder: Path, target: Path, name: str) -> Job[ExportReport]:
+def export(folder: Path, target: Path, name: str, options: ExportOptions | None = None) -> Job[ExportReport]:
     if name not in EXPORTS:
         raise EarmarkError(f"There is no format called {name}; choose from {', '.join(EXPORTS)}.")
     target = target.resolve()
     with Project(folder) as project:
-        if target.name == DATABASE_NAME or project.recordings.at(target):
+        inside = any(
+            target.is_relative_to(project.folder / part) for part in ("models", "originals", "cache")
+        )
+        if inside or target.name == DATABASE_NAME or project.recordings.at(target):
             raise EarmarkError(f"{target} is part of a project and will not be overwritten.")
-        return (yield from EXPORTS[name].write(project, target))
+        report = yield from EXPORTS[name].write(project, target, options or ExportOptions())
+        if restricted := len(project.recordings.restricted()):
+            report.notes.append(f"Left out {counted(restricted, 'restricted recording')}.")
+        return report

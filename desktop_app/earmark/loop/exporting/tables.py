@@ -1,6 +1,7 @@
 """The project as a table, with people's transcripts and the machine's drafts in separate columns."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
@@ -8,6 +9,7 @@ from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, TRANSLATION
 from earmark.formats.table import write_table
 from earmark.loop.exporting.contents import ExportReport, Line, lines_of
+from earmark.loop.exporting.options import ExportOptions
 from earmark.progress import Job, Progress
 from earmark.wording import counted
 
@@ -16,9 +18,11 @@ CHANNEL = "audio_channel"
 REPORTED_COLUMNS = ("text_origin", "text_author", "text_time", "skipped_as", "draft", "draft_confidence")
 
 
-def export_table(project: Project, target: Path) -> Job[ExportReport]:
+def export_table(project: Project, target: Path, options: ExportOptions) -> Job[ExportReport]:
     yield Progress("Writing the table")
     lines = lines_of(project)
+    if options.drafts is False:
+        lines = [replace(line, draft=None) for line in lines]
     rows = [_cells(line) for line in lines]
     header = ["audio", "start", "end", "speaker", "recorded", "text", TRANSLATION, *REPORTED_COLUMNS]
     header = list(dict.fromkeys(header + [name for row in rows for name in row]))

@@ -13,6 +13,8 @@ from earmark.loop.importing.audio_index import AudioIndex
 from earmark.loop.importing.options import EACH, MIX, ImportOptions
 from earmark.wording import counted
 
+FILES_PER_COMMIT = 500  # a commit for each short file would take longer than reading it
+
 
 @dataclass
 class ImportReport:

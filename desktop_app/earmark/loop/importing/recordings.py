@@ -1,38 +1,68 @@
 """Audio files as utterances: a short one whole, a long one cut at its pauses around what is there already."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
+from earmark.audio.crosstalk import leading_spans
 from earmark.audio.reading import Clip
 from earmark.audio.spans import WHOLE_SECONDS
+from earmark.audio.speech import Span, find_utterances
 from earmark.corpus.records import Item, Kind, Recording, span_id
-from earmark.loop.importing.intake import Intake
-from earmark.progress import Job
+from earmark.loop.importing.intake import FILES_PER_COMMIT, Intake
+from earmark.progress import Job, Progress
 
 
-def cut(intake: Intake, recording: Recording) -> Job[list[Item]]:
+def import_audio(intake: Intake, paths: Sequence[Path]) -> Job[None]:
+    found: dict[Recording, list[Item]] = {}
+    for at, path in enumerate(paths):
+        yield Progress("Reading the recordings", at, len(paths))
+        recording = intake.recording(path)
+        if not recording:
+            continue
+        with intake.one_file():
+            found[recording] = yield from _cut(intake, recording)
+        if len(found) >= FILES_PER_COMMIT or recording.duration > WHOLE_SECONDS:
+            _store(intake, found)
+            found = {}
+    _store(intake, found)
+
+
+def _cut(intake: Intake, recording: Recording) -> Job[list[Item]]:
     """The utterances that the project lacks for this recording."""
-    known = [item for item in intake.project.items.of_recording(recording.id) if item.kind == Kind.UTTERANCE]
-    if recording.duration <= WHOLE_SECONDS:
-        spans = [] if known else [(0.0, recording.duration)]
-    elif intake.project.recordings.is_cut(recording.id):
-        spans = []
-    else:
-        from earmark.audio.speech import find_utterances  # slow to import
+    project = intake.project
+    known = [item for item in project.items.of_recording(recording.id) if item.kind == Kind.UTTERANCE]
+    channels = intake.channels(recording)
+    items = []
+    for channel in channels:
+        taken = [(i.start, i.end) for i in known if None in (channel, i.channel) or i.channel == channel]
+        if recording.duration <= WHOLE_SECONDS:
+            spans = [] if taken else [(0.0, recording.duration)]
+        elif taken and project.recordings.is_cut(recording.id):
+            spans = []
+        else:
+            clip = Clip(recording.path, 0.0, recording.duration, channel)
+            spans = yield from find_utterances(clip, taken)
+        if len(channels) > 1:
+            spans = yield from _own_speech(recording, channel, spans)
+        speaker = f"Channel {(channel or 0) + 1}" if len(channels) > 1 else ""
+        for start, end in spans:
+            name = span_id(Kind.UTTERANCE, recording.id, channel, start, end)
+            items.append(Item(name, recording.id, round(start, 3), round(end, 3), channel, speaker))
+    if not items and not known:
+        intake.report.problems.append(f"No speech was found in {recording.path}.")
+    return items
 
-        clip = Clip(recording.path, 0.0, recording.duration)
-        spans = yield from find_utterances(clip, [(item.start, item.end) for item in known])
-        if not spans and not known:
-            intake.report.problems.append(f"No speech was found in {recording.path}.")
-    return [
-        Item(
-            span_id(Kind.UTTERANCE, recording.id, None, start, end),
-            recording.id,
-            round(start, 3),
-            round(end, 3),
-        )
-        for start, end in spans
-    ]
+
+def _own_speech(recording: Recording, channel: int | None, spans: list[Span]) -> Job[list[Span]]:
+    """Without the stretches in which this microphone only overhears another's speaker."""
+    own = []
+    for start, end in spans:
+        yield Progress("Telling the speakers apart", start, recording.duration)
+        own += leading_spans(Clip(recording.path, start, end, channel), recording.channels)
+    return own
 
 
-def store(intake: Intake, found: dict[Recording, list[Item]]) -> None:
+def _store(intake: Intake, found: dict[Recording, list[Item]]) -> None:
     project = intake.project
     with project.transaction():
         project.recordings.add(found)

@@ -1,70 +1,55 @@
 """An import from start to end. A file that cannot be read is named, and the rest go in."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from earmark.audio.reading import AUDIO_SUFFIXES
-from earmark.audio.spans import WHOLE_SECONDS
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, Item, Kind, Recording
-from earmark.formats.table import TABLE_SUFFIXES
-from earmark.loop.importing import recordings
+from earmark.corpus.records import TRANSCRIPT, Kind, Recording
+from earmark.loop.importing.annotations import import_annotations
 from earmark.loop.importing.intake import ImportReport, Intake
+from earmark.loop.importing.kaldi_data import import_kaldi_folder
+from earmark.loop.importing.lattices import import_lattices
 from earmark.loop.importing.options import ImportOptions
-from earmark.loop.importing.survey import files_under
+from earmark.loop.importing.projects import import_project
+from earmark.loop.importing.recordings import import_audio
+from earmark.loop.importing.seeding import import_model
+from earmark.loop.importing.survey import survey
 from earmark.loop.importing.tables import import_table
+from earmark.loop.importing.texts import import_sidecars, import_text
 from earmark.progress import Job, Progress
 
 __all__ = ["ImportOptions", "ImportReport", "import_paths"]
 
-_FILES_PER_COMMIT = 500  # a commit for each short file would take longer than reading it
-
 
 def import_paths(folder: Path, paths: Sequence[Path], options: ImportOptions) -> Job[ImportReport]:
+    yield Progress("Looking through the files")
+    found = survey(paths)
     with Project(folder, create=True) as project:
-        intake = Intake(project, options)
-        files = list(dict.fromkeys(file for path in paths for file in _files(intake, path.resolve())))
+        intake = Intake(project, options, found.audio)
+        intake.report.problems += found.problems
         try:
-            for path in files:
-                if path.suffix.lower() in TABLE_SUFFIXES:
-                    with intake.one_file():
-                        yield from import_table(intake, path)
-            yield from _import_audio(
-                intake, [path for path in files if path.suffix.lower() in AUDIO_SUFFIXES]
-            )
+            # People's boundaries first: Earmark's own are cut around them.
+            yield from _each(intake, import_project, found.projects)
+            yield from _each(intake, import_table, found.tables)
+            yield from _each(intake, import_kaldi_folder, found.kaldi_folders)
+            annotated = yield from _each(intake, import_annotations, found.annotations)
+            yield from import_sidecars(intake, found.sidecars)
+            yield from _each(intake, import_lattices, found.lattices)
+            audio = [*found.audio, *found.sidecars.values(), *(recording.path for recording in annotated)]
+            yield from import_audio(intake, list(dict.fromkeys(audio)))
+            yield from _each(intake, import_text, found.texts)
+            yield from _each(intake, import_model, found.models)
         finally:
             project.checks.reserve(TRANSCRIPT, Kind.UTTERANCE)
+        intake.report.notes += found.notes
         return intake.report
 
 
-def _import_audio(intake: Intake, paths: list[Path]) -> Job[None]:
-    found: dict[Recording, list[Item]] = {}
-    for at, path in enumerate(paths):
-        yield Progress("Reading the recordings", at, len(paths))
-        recording = intake.recording(path)
-        if not recording:
-            continue
+def _each(
+    intake: Intake, read: Callable[[Intake, Path], Job[list[Recording] | None]], paths: Sequence[Path]
+) -> Job[list[Recording]]:
+    touched: list[Recording] = []
+    for path in paths:
         with intake.one_file():
-            found[recording] = yield from recordings.cut(intake, recording)
-        if len(found) >= _FILES_PER_COMMIT or recording.duration > WHOLE_SECONDS:
-            recordings.store(intake, found)
-            found = {}
-    recordings.store(intake, found)
-
-
-def _files(intake: Intake, path: Path) -> list[Path]:
-    """Files of unknown kinds are passed over inside a folder, and reported when named outright."""
-    known = {*AUDIO_SUFFIXES, *TABLE_SUFFIXES}
-    problems = intake.report.problems
-    if not path.is_dir():
-        if not path.exists():
-            problems.append(f"{path} does not exist.")
-        elif path.suffix.lower() not in known:
-            problems.append(f"{path} is not a kind of file that Earmark reads.")
-        else:
-            return [path]
-        return []
-    files = [file for file in files_under(path, problems) if file.suffix.lower() in known]
-    if not files:
-        problems.append(f"{path} holds no file that Earmark reads.")
-    return files
+            touched += (yield from read(intake, path)) or []
+    return touched

@@ -1,0 +1,105 @@
+"""Merging a colleague's copy of the project. Ids are the same in every copy, so histories can be compared."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from earmark.corpus.project import DATABASE_NAME, Project
+from earmark.corpus.records import TRANSCRIPT, Answer, same_text
+from earmark.errors import EarmarkError
+from earmark.loop.clips import place
+from earmark.loop.importing.intake import Intake
+from earmark.progress import Job, Progress
+from earmark.wording import counted
+
+
+def import_project(intake: Intake, path: Path) -> Job[None]:
+    folder = path.parent if path.name == DATABASE_NAME else path
+    if folder == intake.project.folder:
+        raise EarmarkError(f"{folder} is this project itself.")
+    yield Progress(f"Merging {folder.name}")
+    # Opening may upgrade a database, and theirs is not ours to change.
+    with TemporaryDirectory(prefix="earmark-") as scratch:
+        copy = Path(shutil.copyfile(folder / DATABASE_NAME, Path(scratch, DATABASE_NAME)))
+        with Project(folder, database=copy) as theirs, intake.project.transaction():
+            _merge_recordings(intake.project, theirs)
+            _merge_items(intake, theirs)
+            if not intake.options.audio_only:
+                for (item, task), history in theirs.answers.histories().items():
+                    _merge_history(intake, intake.project.answers.history(item, task), history, folder.name)
+                intake.project.conflicts.adopt(theirs.conflicts.all())
+
+
+def _merge_recordings(ours: Project, theirs: Project) -> None:
+    known = ours.recordings.all()
+    ours.recordings.add(
+        replace(recording, path=place(theirs, recording))
+        for name, recording in theirs.recordings.all().items()
+        if name not in known
+    )
+    ours.recordings.restrict(theirs.recordings.restricted())
+    kept = {(one.recording, one.copy.name) for one in ours.originals.all()}
+    for one in theirs.originals.all():
+        if (one.recording, one.copy.name) not in kept and one.copy.is_file():
+            ours.originals.keep(one.source, one.copy.read_bytes(), one.kind, one.recording, one.details)
+
+
+def _merge_items(intake: Intake, theirs: Project) -> None:
+    """What they re-cut is retired here too, unless it has work that they have not seen."""
+    ours = intake.project
+    known = {item.id for item, _ in ours.items.ever()}
+    items = theirs.items.ever()
+    ours.items.add(item for item, _ in items)
+    intake.report.utterances += sum(not retired and item.id not in known for item, retired in items)
+    retired = ours.items.some(item.id for item, retired in items if retired)
+    seen = {answer.id for history in theirs.answers.histories().values() for answer in history}
+    disputed = {item for (item, _), history in ours.answers.histories().items() if history[-1].id not in seen}
+    ours.items.retire(retired.keys() - disputed)
+    reserved = set(ours.checks.all(TRANSCRIPT)) | {i for i in retired if ours.checks.holds(TRANSCRIPT, i)}
+    for item, _ in items:
+        if item.id not in known and reserved.intersection(item.parents):
+            reserved.add(item.id)
+    ours.checks.add(TRANSCRIPT, reserved)
+    if both := len(retired.keys() & disputed):
+        intake.report.notes.append(
+            f"{counted(both, 'utterance')} edited here and re-cut there: both are kept."
+        )
+
+
+def _merge_history(intake: Intake, ours: Sequence[Answer], theirs: Sequence[Answer], source: str) -> None:
+    project = intake.project
+    known = {answer.id for answer in ours}
+    new = [answer for answer in theirs if answer.id not in known]
+    if not new:
+        return
+    mine, yours = ours[-1] if ours else None, theirs[-1]
+    if not mine or (_descends(theirs, ours) and yours in new):
+        project.answers.add(new)
+        intake.report.transcripts += (
+            yours.task == TRANSCRIPT and yours.given and not (mine and _alike(mine, yours))
+        )
+    elif _alike(mine, yours) or _descends(ours, theirs) or not yours.given:
+        project.answers.add(new)
+        if not _alike(mine, new[-1]):
+            project.answers.restore(mine)
+    else:
+        project.answers.add(answer for answer in new if answer is not yours)
+        project.conflicts.add(mine, yours, source)
+        intake.report.conflicts += 1
+
+
+def _descends(later: Sequence[Answer], earlier: Sequence[Answer]) -> bool:
+    """Whether one history has passed through the other's newest answer.
+
+    Two copies that each imported the same file hold the same text under different ids.
+    """
+    last = earlier[-1]
+    if len(earlier) == 1 and _alike(later[0], last):
+        return True
+    return any(answer.id == last.id for answer in later)
+
+
+def _alike(one: Answer, other: Answer) -> bool:
+    return one.given == other.given and same_text(one.value, other.value)
