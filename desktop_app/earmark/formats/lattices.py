@@ -34,7 +34,7 @@ _KALDI = re.compile(
 _SLF = re.compile(rb"(?:^|[ \t])(?:N|NODES)=[0-9]+\s+(?:L|LINKS)=[0-9]+|^VERSION=1\.[0-9]", re.MULTILINE)
 _MESH = re.compile(rb"^numaligns [0-9]+\s", re.MULTILINE)
 _SYMBOLS = re.compile(rb"\s*<(?:eps|blk|blank)>\s+0\s")
-_KEYED_NUMBERS = re.compile(rb"\S*[^\s0-9]\S*(?:\s+(?:" + _NUMBER + rb"|[][;]))*\s*")
+_KEYED_NUMBERS = re.compile(rb"[0-9]*[^\s0-9]\S*(?:\s+(?:" + _NUMBER + rb"|[][;]))*\s*")
 
 
 def lattice_format(path: Path) -> LatticeFormat | None:

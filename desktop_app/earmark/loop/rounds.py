@@ -114,7 +114,7 @@ class Round:
             return False
         model = yield from self.learner.train(lesson, previous)
         number = last.number + 1 if last else 1
-        details = {ON_LATTICES: True} if self._on_lattices else {}
+        details = {ON_LATTICES: digest(self.learner.recipe())} if self._on_lattices else {}
         record = ModelRecord(
             secrets.token_hex(6),
             self.task.name,
@@ -198,9 +198,13 @@ class Round:
     def _drafter(self) -> str | None:
         """The name that new drafts go under. Imported lattices are drafts before there is any model."""
         record = self._newest()
-        if self._on_lattices and not self._model():
-            return digest(self.learner.recipe())
-        return record.id if record else None
+        if not self._on_lattices:
+            return record.id if record else None
+        recipe = digest(self.learner.recipe())
+        if not record or not self._model():
+            return recipe
+        # Lattices or settings that changed since the training make its drafts stale.
+        return record.id if record.details[ON_LATTICES] == recipe else digest(record.id, recipe)
 
     def _model(self) -> Any:
         record = self._newest()
@@ -210,7 +214,7 @@ class Round:
 
     def _load(self, record: ModelRecord) -> Any:
         """None if its file was lost: the transcripts can always train another."""
-        if record.details.get(ON_LATTICES, False) != self._on_lattices:
+        if (ON_LATTICES in record.details) != self._on_lattices:
             return None  # made by the other recogniser
         try:
             return self.learner.load(self.project.models.path(record.id))

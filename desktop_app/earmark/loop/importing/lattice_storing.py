@@ -41,8 +41,8 @@ class _Note:
     """One sentence in the report for all the files that were read under the same assumptions."""
 
     at: int
-    read: int = 0
-    new: int = 0
+    read: set[str] = field(default_factory=set)  # items
+    new: set[str] = field(default_factory=set)
     dropped: set[str] = field(default_factory=set)
 
 
@@ -63,7 +63,7 @@ def store_lattices(intake: Intake, path: Path) -> Job[list[Recording]]:
     found = ctm_utterances if file.format == LatticeFormat.CTM else _utterances
     arrivals: list[Arrival] = []
     words: set[str] = set()
-    sizes, scales, new = [], set(), 0
+    sizes, scales, new = [], set(), set()
     # The project is not held while a long archive is read, so the lattices wait in a file.
     with SpooledTemporaryFile(_IN_MEMORY_BYTES) as waiting, Lattices(intake.project) as lattices:
         for arrival, decoding in found(intake, file, listed):
@@ -79,9 +79,9 @@ def store_lattices(intake: Intake, path: Path) -> Job[list[Recording]]:
             for item, (richness, size) in zip(items, sizes, strict=True):
                 if _improves(lattices.get(item), richness, data := waiting.read(size)):
                     lattices.put(item, richness, data)
-                    new += 1
+                    new.add(item)
             lattices.add_words(words - {""})
-    _note(intake, file, scales, len(items), new)
+    _note(intake, file, scales, set(items), new)
     return remember(intake, items)
 
 
@@ -146,7 +146,7 @@ def _improves(stored: tuple[int, bytes] | None, richness: int, data: bytes) -> b
         return True
 
 
-def _note(intake: Intake, file: LatticeFile, scales: set[float], read: int, new: int) -> None:
+def _note(intake: Intake, file: LatticeFile, scales: set[float], read: set[str], new: set[str]) -> None:
     reading, notes = file.reading, intake.report.notes
     facts = [f"acoustic scale {scale:.4g}" for scale in sorted(scales)[:3]]
     if file.format == LatticeFormat.KALDI:
@@ -155,7 +155,9 @@ def _note(intake: Intake, file: LatticeFile, scales: set[float], read: int, new:
     facts.append(f"segments from {file.segments}" if file.segments else "no segments file")
     key = file.format.value, ", ".join(facts)
     note = _seen.setdefault(intake, _Seen()).notes.setdefault(key, _Note(len(notes)))
-    note.read, note.new, note.dropped = note.read + read, note.new + new, note.dropped | reading.dropped
+    note.read |= read
+    note.new |= new
+    note.dropped |= reading.dropped
     dropped = f"non-words {' '.join(sorted(note.dropped))}" if note.dropped else "no non-words"
-    sentence = f"Read {key[0]} for {counted(note.read, 'utterance')} ({note.new:,} new or changed)"
+    sentence = f"Read {key[0]} for {counted(len(note.read), 'utterance')} ({len(note.new):,} new or changed)"
     notes[note.at : note.at + 1] = [f"{sentence} with {key[1]} and {dropped}."]

@@ -89,11 +89,12 @@ def arrival_of(intake: Intake, utterance: Utterance, path: Path, audio: AudioInd
 
 def admit(intake: Intake, path: Path, arrivals: Sequence[Arrival]) -> list[str]:
     """As `merge`, in the caller's transaction. Call `remember` once that has held."""
-    known = known_ids(intake)
+    known, moved = known_ids(intake), []
     for arrival in arrivals:
         before = known.get(arrival.item.source.get(UTTERANCE_ID, ""))
         if before and before.id == arrival.item.id and not before.recording:
-            _settle(intake, arrival)
+            moved.append(arrival)
+    _settle(intake, moved)
     return merge(intake, path, arrivals)
 
 
@@ -127,8 +128,7 @@ def join_audio(intake: Intake) -> Job[None]:
                 break
     if arrivals:
         with project.transaction():
-            for arrival in arrivals:
-                _settle(intake, arrival)
+            _settle(intake, arrivals)
         remember(intake, [arrival.item.id for arrival in arrivals])
         intake.report.notes.append(f"Found the audio of {counted(len(arrivals), 'earlier utterance')}.")
 
@@ -186,22 +186,24 @@ def _heard(intake: Intake, item: Item, utterance: Utterance, recording: Recordin
     return replace(item, id=name, recording=recording.id, start=start, end=end, channel=channel)
 
 
-def _settle(intake: Intake, arrival: Arrival) -> None:
-    """Move an item onto its audio. One that lies there already gives up its answers and retires."""
-    project, item = intake.project, arrival.item
-    others = []
-    if arrival.recording:
-        project.recordings.add([arrival.recording])
-        others = project.items.of_recording(arrival.recording.id)
-    settle_item(project, item)
-    for other in others:
-        if other.kind != item.kind or not other.overlap(item):
-            continue
-        same = max(abs(other.start - item.start), abs(other.end - item.end)) < _SAME_SECONDS
-        if same and UTTERANCE_ID not in other.source:
-            _absorb(intake, item, other)
-        elif not (other.source or other.parents or project.answers.any_work(other.id)):
-            project.items.retire([other.id])
+def _settle(intake: Intake, arrivals: Sequence[Arrival]) -> None:
+    """Move items onto their audio. One that lies there already gives up its answers and retires."""
+    project = intake.project
+    recordings = {arrival.recording.id: arrival.recording for arrival in arrivals if arrival.recording}
+    project.recordings.add(recordings.values())
+    there = {name: project.items.of_recording(name) for name in recordings}
+    for item in (arrival.item for arrival in arrivals):
+        settle_item(project, item)
+        others = there.get(item.recording or "", [])
+        for other in [other for other in others if other.start < item.end and item.start < other.end]:
+            if other.kind != item.kind or not other.overlap(item):
+                continue
+            same = max(abs(other.start - item.start), abs(other.end - item.end)) < _SAME_SECONDS
+            if same and UTTERANCE_ID not in other.source:
+                _absorb(intake, item, other)
+                others.remove(other)
+            elif not (other.source or other.parents or project.answers.any_work(other.id)):
+                project.items.retire([other.id])
 
 
 def _absorb(intake: Intake, item: Item, twin: Item) -> None:
