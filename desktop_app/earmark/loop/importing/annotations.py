@@ -1,0 +1,253 @@
+"""ELAN, Praat and subtitle files as utterances, with a preview of what an import would take."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from earmark.audio.reading import Clip, read
+from earmark.audio.spans import checked_span
+from earmark.corpus.exchanges import Exchange, Stamp
+from earmark.corpus.project import Project
+from earmark.corpus.records import TRANSCRIPT, TRANSLATION, Item, Kind, Recording, span_id
+from earmark.errors import EarmarkError
+from earmark.formats.annotation_files import read_document
+from earmark.formats.annotations import (
+    DRAFT_PREFIX,
+    Annotation,
+    Document,
+    Timing,
+    draft_tiers,
+    file_bytes,
+    joined,
+)
+from earmark.loop.importing import tiers
+from earmark.loop.importing.annotations_drafts import ExportedDrafts, with_drafts
+from earmark.loop.importing.annotations_media import EXPORT_PROPERTY, find_media, link_for
+from earmark.loop.importing.audio_index import AudioIndex
+from earmark.loop.importing.intake import Intake
+from earmark.loop.importing.merging import Arrival, merge
+from earmark.loop.importing.options import ImportOptions, TierChoice
+from earmark.progress import Job, Progress
+from earmark.wording import counted
+
+_SAMPLES = 3
+_SPANS_HEARD = 20  # of a tier, to tell on which channel it is louder
+_SECONDS_HEARD = 3.0
+
+
+@dataclass(frozen=True)
+class TierPreview:
+    name: str  # as a TierChoice names it
+    speaker: str
+    count: int  # of non-blank annotations
+    samples: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Preview:
+    tiers: tuple[TierPreview, ...]  # those that can be chosen
+    proposed: tuple[TierChoice, ...]
+    media: Path | None
+
+
+def preview(path: Path, audio: AudioIndex, project: Project | None = None) -> Preview:
+    """Given the project, it also knows the tiers and media that were chosen for this file before."""
+    document = read_document(path)
+    media = find_media(path, document, audio, project)
+    known = project.recordings.at(media) if project and media else []
+    earlier = project.exchanges.of(known[-1].id) if project and known else []
+    shown = [
+        TierPreview(
+            name,
+            tiers.stated_speaker(document, name),
+            len(tier.filled),
+            tuple(" ".join(one.text.split()) for one in tier.filled[:_SAMPLES]),
+        )
+        for name, tier in document.named.items()
+        if _choosable(document, name)
+    ]
+    return Preview(tuple(shown), tuple(_proposed(document, earlier)), media)
+
+
+def import_annotations(intake: Intake, path: Path) -> Job[list[Recording]]:
+    """All or nothing. Returns the recordings that the file is about."""
+    yield Progress(f"Reading {path.name}")
+    project = intake.project
+    content = file_bytes(path)
+    document = read_document(path)
+    media = intake.options.media_by_file.get(path) or find_media(path, document, intake.audio, project)
+    if not media:
+        raise EarmarkError(
+            f"The audio for {path} was not found; put it beside the file, or give it with --media."
+        )
+    recording = _recording(intake, path, media.resolve())
+    earlier = project.exchanges.of(recording.id)
+    choices = _choices(intake.options, path, document, earlier)
+    link = link_for(document, media)
+    reading = _Reading(path, document, recording, link.origin if link else 0.0)
+    stamp = stamp_of(content, document, choices)
+    arrivals = reading.arrivals(project, choices, earlier, stamp)
+    if reading.outside and 2 * len(reading.outside) > len(arrivals):
+        raise EarmarkError(
+            f"{path} does not fit its audio; give the right file with --media. {reading.outside[0]}"
+        )
+    arrivals = yield from _on_channels(intake, recording, arrivals)
+    with project.transaction():
+        project.recordings.add([recording])
+        merge(intake, path, arrivals, stamp)
+        if document.format != "subtitles" and _is_news(project, recording, document.format, stamp, earlier):
+            details = {"tiers": stamp.chosen, "content": stamp.content, "media": media.name}
+            project.originals.keep(path, content, document.format, recording.id, details)
+    intake.report.problems += [f"{path}: {problem}" for problem in reading.outside + reading.problems]
+    if not choices and any(tier.filled for tier in document.tiers):
+        intake.report.notes.append(
+            f"No tier of {path.name} looks like a transcription; name one with --tier."
+        )
+    return [recording]
+
+
+def stamp_of(content: bytes, document: Document, choices: Sequence[TierChoice]) -> Stamp:
+    mark = document.properties.get(EXPORT_PROPERTY, "")
+    names = [name for name in document.named if not name.startswith(DRAFT_PREFIX)]
+    return Stamp(content_digest(content), mark, chosen=[astuple(one) for one in choices], tiers=names)
+
+
+def content_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:20]
+
+
+class _Reading:
+    def __init__(self, path: Path, document: Document, recording: Recording, origin: float) -> None:
+        self._path, self._document, self._recording, self._origin = path, document, recording, origin
+        self.outside: list[str] = []  # annotations past the audio's ends
+        self.problems: list[str] = []
+
+    def arrivals(
+        self, project: Project, choices: Sequence[TierChoice], earlier: Sequence[Exchange], stamp: Stamp
+    ) -> list[Arrival]:
+        people = []
+        for one in tiers.utterances(self._document, choices):
+            texts = {TRANSCRIPT: one.text} | (
+                {} if one.translation is None else {TRANSLATION: one.translation}
+            )
+            if item := self._item(one.choice.transcript, one.span, one.speaker):
+                people.append(Arrival(item, self._recording, texts))
+        named, recording = self._document.named, self._recording.id
+        drafted = [name for name in named if name.startswith(f"{DRAFT_PREFIX} (")]
+        if not drafted:
+            return people
+        items = project.items.of_recording(recording) + project.items.retired_of(recording)
+        exported = ExportedDrafts(earlier, {item.id: item for item in items})
+        ours = any(
+            one.stamp.mark == stamp.mark and (stamp.mark or one.path == self._path)
+            for one in earlier
+            if one.stamp and one.stamp.written
+        )
+        speakers = tiers.speakers_of(self._document, choices)
+        drafts, unsure = [], 0
+        for name in drafted:
+            home = name[name.index("(") + 1 : name.rfind(")")]
+            words = named.get(draft_tiers(home)[1])
+            for span in named[name].filled:
+                if item := self._item(
+                    home if home in speakers else "", span, speakers.get(home, named[name].speaker)
+                ):
+                    spelled = joined(word.text for word in words.within(span)) if words else ""
+                    # With no mark it may be a colleague's file, so the words decide where there are any.
+                    text = exported.edit(item, span.text, spelled, ours and bool(stamp.mark or not words))
+                    unsure += text is None
+                    drafts.append(Arrival(item, self._recording, {TRANSCRIPT: text or ""}))
+        if unsure:
+            self.problems.append(
+                f"{counted(unsure, 'draft')} from another project may have been edited, and were left out; "
+                "copy the edited ones to the transcription tier."
+            )
+        return with_drafts(people, drafts, exported)
+
+    def _item(self, tier: str, span: Annotation, speaker: str) -> Item | None:
+        recording = self._recording
+        start, end = span.start + self._origin, span.end + self._origin
+        where = f"The annotation “{span.text.strip()[:30]}” on tier {tier} was left out"
+        if round(end, 3) <= round(start, 3):
+            self.problems.append(f"{where}: it starts at {start:g} s and does not end after that.")
+            return None
+        try:
+            start, end = checked_span(recording.path, recording.duration, max(start, 0.0), end)
+        except EarmarkError as error:
+            self.outside.append(f"{where}: {error}")
+            return None
+        name = span_id(Kind.UTTERANCE, recording.id, None, start, end)
+        return Item(
+            name, recording.id, start, end, speaker=speaker, source={"file": self._path.name, "tier": tier}
+        )
+
+
+def _recording(intake: Intake, path: Path, media: Path) -> Recording:
+    """Text can be merged while the drive with a known recording is unplugged."""
+    known = [] if media.exists() else intake.project.recordings.at(media)
+    recording = known[-1] if known else intake.recording(media)
+    if not recording:
+        raise EarmarkError(f"{path} was left out, because its audio, {media.name}, could not be read.")
+    return recording
+
+
+def _choosable(document: Document, name: str) -> bool:
+    return document.named[name].timing != Timing.POINTS and not name.startswith(DRAFT_PREFIX)
+
+
+def _proposed(document: Document, earlier: Sequence[Exchange]) -> list[TierChoice]:
+    stamps = [one.stamp for one in earlier if one.stamp and document.format != "subtitles"]
+    return tiers.propose(document, stamps)
+
+
+def _choices(
+    options: ImportOptions, path: Path, document: Document, earlier: Sequence[Exchange]
+) -> list[TierChoice]:
+    names = [name for name in document.named if _choosable(document, name)]
+    if path in options.tiers_by_file:
+        choices = list(options.tiers_by_file[path])
+    elif options.tiers and document.format != "subtitles":
+        folded = {name.strip().casefold() for name in options.tiers}
+        wanted = [name for name in names if name in options.tiers]
+        wanted = wanted or [name for name in names if name.strip().casefold() in folded]
+        choices = [TierChoice(name, tiers.translation_of(document, name, set(wanted))) for name in wanted]
+        choices = choices or [TierChoice(options.tiers[0])]
+    else:
+        return _proposed(document, earlier)
+    for name in filter(None, (name for choice in choices for name in astuple(choice))):
+        if name not in names:
+            raise EarmarkError(f"{path} has no tier called {name}; it has {', '.join(names) or 'none'}.")
+    return choices
+
+
+def _on_channels(intake: Intake, recording: Recording, arrivals: list[Arrival]) -> Job[list[Arrival]]:
+    channels = intake.channels(recording)
+    by_tier = defaultdict(list)
+    for arrival in arrivals:
+        by_tier[arrival.item.source["tier"]].append(arrival.item)
+    chosen: dict[str, int | None] = dict.fromkeys(by_tier, channels[0])
+    for at, (tier, items) in enumerate(by_tier.items() if channels[1:] else ()):
+        yield Progress("Finding each speaker's channel", at, len(by_tier))
+        heard = items[:: -(-len(items) // _SPANS_HEARD)]
+        chosen[tier] = channels[
+            int(np.argmax([_loudness(recording, heard, channel) for channel in channels]))
+        ]
+    return [replace(one, item=replace(one.item, channel=chosen[one.item.source["tier"]])) for one in arrivals]
+
+
+def _loudness(recording: Recording, items: Sequence[Item], channel: int | None) -> float:
+    clips = (Clip(recording.path, i.start, min(i.end, i.start + _SECONDS_HEARD), channel) for i in items)
+    return sum(float(np.linalg.norm(read(clip))) for clip in clips)
+
+
+def _is_news(
+    project: Project, recording: Recording, kind: str, stamp: Stamp, earlier: Sequence[Exchange]
+) -> bool:
+    """An old state of the file must not displace a newer one as the pattern for exports."""
+    kept = [original.details.get("content") for original in project.originals.of(recording.id, kind)]
+    seen = {*kept, *(one.stamp.content for one in earlier if one.stamp)}
+    return stamp.content not in seen or kept[-1:] == [stamp.content]
