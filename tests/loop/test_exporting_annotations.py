@@ -223,15 +223,15 @@ def test_every_public_file_survives(shared, tmp_path, schema):
         after = read_document(path)
         for name in before.named:
             assert [row for row in tier_rows(after, name) if row[2] != "new work"] == tier_rows(before, name)
-        counts.append(sum(len(one.filled) for one in after.tiers))
-        assert counts[-1] == sum(len(one.filled) for one in before.tiers) + 1
+        assert sum(len(one.filled) for one in after.tiers) == sum(len(one.filled) for one in before.tiers) + 1
         if before.format == "eaf":
-            counts.pop()
             trees = etree.parse(source), etree.parse(path)
             assert schema.validate(trees[1]) or not schema.validate(trees[0]), source
             assert facts(trees[0]) <= facts(trees[1]), source
             assert pympi.Eaf(str(path), suppress_version_warning=True).tiers.keys() == after.named.keys()
         else:
+            # Praat's table lists an interval that holds only a space.
+            counts.append(sum(bool(one.text) for tier in after.tiers for one in tier.annotations))
             script += f'Read from file: "{path}"\nDown to Table: "no", 6, "no", "no"\n'
             script += "rows = Get number of rows\nappendInfoLine: rows\n"
     assert list(map(int, praat(tmp_path, script).split())) == counts

@@ -4,7 +4,19 @@ import pytest
 
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, How
-from tests.annotation_files import draft, edit, give, grid, held, interlinear, item_at, silence, take, tier
+from tests.annotation_files import (
+    draft,
+    edit,
+    give,
+    grid,
+    held,
+    interlinear,
+    item_at,
+    praat,
+    silence,
+    take,
+    tier,
+)
 from tests.factories import answer
 
 ROWS = [(1, 3, "wa ámi"), (4, 6, "obia itso")]
@@ -148,3 +160,26 @@ def test_a_colleagues_drafts_stay_drafts(story, tmp_path, kind):
         give(theirs, path, kind)
     take(story, path)
     assert held(story) == [*ROWS, (7, 9, "")]
+
+
+def test_a_sitting_in_praat_itself(story, tmp_path):
+    draft(story, 7, "mana kesi")
+    give(story, path := tmp_path / "out.TextGrid", "textgrid")
+    steps = [
+        f'Read from file: "{path}"',
+        "Insert boundary: 1, 2",
+        'Set interval text: 1, 2, "wa"',
+        'Set interval text: 1, 3, "ámi"',
+        'Set interval text: 4, 4, "kési"',
+        f'Save as short text file: "{path}"',
+    ]
+    praat(tmp_path, "\n".join(steps))
+    take(story, path)
+    assert held(story) == [(1, 2, "wa"), (2, 3, "ámi"), ROWS[1], (7, 9, "mana kési")]
+
+
+def test_a_tier_that_was_empty_is_taken_once_it_is_filled(project, tmp_path):
+    silence(tmp_path / "story.wav", 20)
+    for rows in ([], ROWS[1:]):
+        take(project, grid(tmp_path / "story.TextGrid", {"Ann": ROWS[:1], "Bo": rows}))
+    assert held(project) == ROWS

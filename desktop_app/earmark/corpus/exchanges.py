@@ -23,7 +23,7 @@ class Stamp:
     mark: str = ""  # the export that it descends from, where the format can say
     written: bool = False  # by Earmark
     chosen: Sequence[Sequence[str | None]] = ()  # its transcription tiers, each with its translation tier
-    tiers: Sequence[str] = ()  # all of them
+    tiers: Sequence[str] = ()  # those, and the others that had text and were passed over
 
 
 @dataclass(frozen=True)

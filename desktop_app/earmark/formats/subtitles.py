@@ -40,7 +40,7 @@ def read_subtitles(path: Path) -> Document:
             name = speaker or "subtitles"
             name = draft_tiers(name)[0] if said.startswith(DRAFT_MARK) else name
             tiers[name, speaker].append(Annotation(said.removeprefix(DRAFT_MARK).strip(), start, end))
-    if not tiers and any(lines) and not lines[0].startswith("WEBVTT"):
+    if not tiers and not lines[0].startswith("WEBVTT"):
         raise EarmarkError(f"{path} holds no subtitles: no line gives times such as 00:00:01 --> 00:00:02.")
     return Document("subtitles", [Tier(name, cues, speaker=who) for (name, who), cues in tiers.items()])
 

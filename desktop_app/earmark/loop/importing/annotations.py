@@ -112,7 +112,10 @@ def import_annotations(intake: Intake, path: Path) -> Job[list[Recording]]:
 
 def stamp_of(content: bytes, document: Document, choices: Sequence[TierChoice]) -> Stamp:
     mark = document.properties.get(EXPORT_PROPERTY, "")
-    names = [name for name in document.named if not name.startswith(DRAFT_PREFIX)]
+    chosen = {choice.transcript for choice in choices}
+    names = [
+        n for n, tier in document.named.items() if n in chosen or (tier.filled and _choosable(document, n))
+    ]
     return Stamp(content_digest(content), mark, chosen=[astuple(one) for one in choices], tiers=names)
 
 
