@@ -1,7 +1,7 @@
 """The small network that turns an encoder's frames into letter probabilities.
 
-It thinks in steps of two frames, which halves the work, and gives each frame its own output. Utterances lie
-end to end in one matrix with empty steps between them, so a batch has no padding and few distinct shapes.
+Each block filters every channel over time and then mixes the channels. Utterances lie end to end in one
+matrix with empty rows between them, so a batch has little padding and few distinct shapes.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -18,75 +18,79 @@ from earmark.recognizer.precision import fast_dtype
 
 HeadWeights = dict[str, np.ndarray]  # float32, named and shaped as `weight_shapes` says
 
-STRIDE = 2  # frames per step
-STEP_MULTIPLE = 256  # batches are filled up to this: the processor's library keeps a kernel for each shape
-_BATCH_FRAMES = 4096
+_ROW_STEP = 256  # the processor's library compiles and keeps a kernel for each shape, so shapes are few
+_BATCH_FRAMES = 2048
 
 
 def weight_shapes(
-    features: int, units: int, width: int, hidden: int, kernel: int, blocks: int
+    features: int, units: int, blocks: int, width: int, hidden: int, taps: int
 ) -> dict[str, tuple[int, ...]]:
-    shapes: dict[str, tuple[int, ...]] = {
+    return {
         "mean": (features,),
         "deviation": (features,),
         "input": (width, features),
         "input_bias": (width,),
-        "output": (STRIDE, units, width),
-        "output_bias": (STRIDE, units),
+        "filter": (blocks, width, taps),
+        "widen": (blocks, hidden, width),
+        "widen_bias": (blocks, hidden),
+        "narrow": (blocks, width, hidden),
+        "output": (units, width),
+        "output_bias": (units,),
     }
-    for block in range(blocks):
-        shapes[f"filter.{block}"] = (kernel, width)
-        shapes[f"widen.{block}"] = (hidden, width)
-        shapes[f"widen_bias.{block}"] = (hidden,)
-        shapes[f"narrow.{block}"] = (width, hidden)
-    return shapes
 
 
-def count_blocks(weights: Mapping[str, object]) -> int:
-    return sum(name.startswith("filter.") for name in weights)
+def lay_out(lengths: Sequence[int], taps: int) -> tuple[list[slice], np.ndarray]:
+    """Each utterance's rows, too far apart for a filter to join, and a (rows, 1) mask that is 1 in them."""
+    spans, row = [], 0
+    for length in lengths:
+        spans.append(slice(row, row + length))
+        row += length + taps // 2
+    filled = np.zeros((spans[-1].stop + -spans[-1].stop % _ROW_STEP, 1), np.float32)
+    for span in spans:
+        filled[span] = 1
+    return spans, filled
 
 
 def forward(
     weights: Mapping[str, Tensor],
-    steps: Tensor,
+    frames: Tensor,
     filled: Tensor,
     drop: Callable[[Tensor], Tensor] = lambda values: values,
 ) -> Tensor:
-    """Standardised (steps, features) -> log-probabilities (STRIDE * steps, units).
+    """Standardised (rows, features) -> float32 log-probabilities (rows, units).
 
-    `filled` (steps, 1) is 0 between utterances. Products are taken in the type of `steps`.
+    Products are taken in the type of `frames`, and summed up in float32.
     """
+    dtype = frames.dtype
+    state = functional.linear(frames, weights["input"].to(dtype)) + weights["input_bias"]
+    blocks = (weights[name].to(dtype) for name in ("widen", "widen_bias", "narrow"))
+    for taps, widen, bias, narrow in zip(weights["filter"], *blocks, strict=True):
+        state = state + _filter(_normal(state) * filled, taps)
+        hidden = functional.linear(_normal(state).to(dtype), widen, bias).relu_()
+        state = state + functional.linear(drop(hidden), narrow)
+    scores = functional.linear(drop(_normal(state).to(dtype)), weights["output"].to(dtype))
+    return (scores + weights["output_bias"]).log_softmax(1)
 
-    def linear(values: Tensor, name: str) -> Tensor:
-        return functional.linear(values, weights[name].flatten(0, -2).to(steps.dtype))
 
-    def normal(values: Tensor) -> Tensor:
-        return functional.layer_norm(values, values.shape[1:]).to(steps.dtype)
-
-    state = linear(steps, "input") + weights["input_bias"]
-    for block in range(count_blocks(weights)):
-        hidden = linear(normal(_filter(state * filled, weights[f"filter.{block}"])), f"widen.{block}")
-        hidden = (hidden + weights[f"widen_bias.{block}"].to(steps.dtype)).relu_()
-        state = state + linear(drop(hidden), f"narrow.{block}")
-    scores = linear(drop(normal(state)), "output") + weights["output_bias"].flatten()
-    return scores.view(STRIDE * len(steps), -1).log_softmax(1)
+def _normal(state: Tensor) -> Tensor:
+    return functional.layer_norm(state, state.shape[1:])
 
 
 def _filter(state: Tensor, taps: Tensor) -> Tensor:
-    """Convolve each channel over time."""
-    kernel, width = taps.shape
-    image = state[None, None].permute(0, 3, 1, 2)  # channels last: no copy is made
-    filtered = functional.conv2d(image, taps.T[:, None, None], padding=(0, kernel // 2), groups=width)
+    width, count = taps.shape
+    column = state[None, :, None].permute(0, 3, 1, 2)  # channels last: the fastest layout, and no copy
+    filtered = functional.conv2d(column, taps[:, None, :, None], padding=(count // 2, 0), groups=width)
     return filtered.permute(0, 2, 3, 1).reshape(state.shape)
 
 
 class Head:
     def __init__(self, weights: HeadWeights) -> None:
+        self._mean, self._deviation = weights["mean"], weights["deviation"]
         self._weights = {name: torch.tensor(array) for name, array in weights.items()}
         self._dtype = fast_dtype(torch.device("cpu"))
-        self._gap = len(weights["filter.0"]) // 2
-        self.width = len(weights["mean"])  # of the features that it reads
-        self.units = weights["output"].shape[1]
+        self._blocks, _, self._taps = weights["filter"].shape
+        self.width = len(self._mean)  # of the features that it reads
+        self.units = len(weights["output"])
 
     @torch.inference_mode()
     def log_probs(self, features: Sequence[Features]) -> list[np.ndarray]:
@@ -98,41 +102,34 @@ class Head:
             [utterance.frames for utterance in features],
             width=self.units,
             longest=_BATCH_FRAMES,
-            context=STRIDE * self._gap * count_blocks(self._weights),
+            context=min(self._blocks * (self._taps // 2), _BATCH_FRAMES // 4),
             batch_frames=_BATCH_FRAMES,
         )
 
     def _run(self, features: Sequence[Features], windows: list[Window]) -> list[np.ndarray]:
-        lengths = [-((frames.start - frames.stop) // STRIDE) for _, frames in windows]
-        starts = np.cumsum([0, *(length + self._gap for length in lengths)])
-        steps = np.zeros((starts[-1] + -starts[-1] % STEP_MULTIPLE, self.width), np.float32)
-        filled = torch.zeros(len(steps), 1)
-        mean, deviation = self._weights["mean"].numpy(), self._weights["deviation"].numpy()
-        for (index, frames), start, length in zip(windows, starts, lengths, strict=False):
-            values = features[index].values[frames]
-            rows = steps[start : start + length]
-            rows[:] = values[::2]
-            rows[: len(values) // 2] += values[1::2]
-            rows[len(values) // 2 :] *= 2
-            rows *= features[index].scales / deviation / 2
-            rows -= mean / deviation
-            filled[start : start + length] = 1
-        result = forward(self._weights, torch.from_numpy(steps).to(self._dtype), filled).numpy()
-        return [result[STRIDE * start :] for start in starts[:-1]]
+        spans, filled = lay_out([seen.stop - seen.start for _, seen in windows], self._taps)
+        rows = np.zeros((len(filled), self.width), np.float32)
+        for (index, seen), span in zip(windows, spans, strict=True):
+            np.multiply(
+                features[index].values[seen], features[index].scales / self._deviation, out=rows[span]
+            )
+        rows -= self._mean / self._deviation
+        result = forward(self._weights, torch.from_numpy(rows).to(self._dtype), torch.from_numpy(filled))
+        return [result[span].numpy() for span in spans]
 
 
 def load_head(weights: HeadWeights) -> Head:
     malformed = EarmarkError("The model's acoustic weights are damaged, or come from a newer Earmark.")
     try:
-        width, features = weights["input"].shape
-        kernel, units = len(weights["filter.0"]), weights["output"].shape[1]
-        shapes = weight_shapes(features, units, width, len(weights["widen.0"]), kernel, count_blocks(weights))
+        blocks, width, taps = weights["filter"].shape
+        hidden = weights["widen"].shape[1]
+        shapes = weight_shapes(len(weights["mean"]), len(weights["output"]), blocks, width, hidden, taps)
     except (LookupError, TypeError, ValueError) as error:
         raise malformed from error
     if (
         {name: array.shape for name, array in weights.items()} != shapes
         or not all(a.size and a.dtype == np.float32 and np.isfinite(a).all() for a in weights.values())
-        or kernel % 2 == 0
+        or taps % 2 == 0
         or weights["deviation"].min() <= 0
     ):
         raise malformed

@@ -1,28 +1,41 @@
-"""Training the head with the CTC loss."""
+"""Training the head with the CTC loss, on the processor."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
+from earmark.errors import EarmarkError
 from earmark.progress import Job, Progress
+from earmark.recognizer.alphabet import BLANK
+from earmark.recognizer.augmentation import BATCH_FRAMES, Augmenter, Batch
 from earmark.recognizer.ctc import occupancy
-from earmark.recognizer.feature_cache import Features
-from earmark.recognizer.head import STRIDE, HeadWeights, forward, weight_shapes
+from earmark.recognizer.examples import Example, cut, fits
+from earmark.recognizer.head import Head, HeadWeights, forward, load_head, weight_shapes
+from earmark.recognizer.optimiser import Optimiser
 from earmark.recognizer.precision import fast_dtype
 
+_STAGE = "Learning the sounds"
+_FRAMES_PER_MINUTE = 3000
+_TAPS = 9
+_WARM_UP = 0.1  # the share of the steps in which the pace rises
+_FEWEST_STEPS = 10
+_LONGEST_WHOLE = 2000  # frames: CTC's time and memory grow with the square of the length
+_CUTS = 5  # how often longer examples are cut anew, as the head gets better at finding the places
+_STATISTICS_EXAMPLES = 300
+_FIXED = ("mean", "deviation")
 
-@dataclass(frozen=True, eq=False)
-class Example:
-    features: Features
-    labels: np.ndarray  # int32 indices into the units, never the blank
-    weight: float = 1.0
+
+class _Size(NamedTuple):
+    steps: float
+    blocks: int
+    width: int
 
 
-def fits(frames: int, labels: np.ndarray) -> bool:
-    """Whether CTC can hold the labels: a frame for each, and a blank between two that are the same."""
-    return frames >= max(1, len(labels) + int(np.count_nonzero(np.diff(labels) == 0)))
+def _size_for(minutes: float) -> _Size:
+    return _Size(max(300, 75 * minutes**0.75), 3, 192)
 
 
 def train_head(
@@ -32,53 +45,93 @@ def train_head(
     start: tuple[HeadWeights, Sequence[str]] | None = None,
     effort: float = 1.0,
 ) -> Job[HeadWeights]:
+    """`start` is an earlier head with its own units, to learn on from. `effort` scales the number of steps.
+
+    Examples that do not fit their audio are left out.
+    """
+    yield Progress(_STAGE)
+    usable = [one for one in examples if one.weight > 0 and fits(one.features.frames, one.labels)]
+    if not usable:
+        raise EarmarkError("There is nothing to learn from: no transcript fits the length of its audio.")
     random = np.random.default_rng(seed)
-    sample = np.concatenate(
-        [examples[i].features.dense()[::4] for i in random.permutation(len(examples))[:400]]
-    )
-    shapes = weight_shapes(sample.shape[1], len(units), 192, 384, 5, 3)
-    arrays = {name: random.normal(0, (3 * shape[-1]) ** -0.5, shape) for name, shape in shapes.items()}
-    arrays |= {name: 7 * array for name, array in arrays.items() if name.startswith("filter")}
-    arrays |= {"mean": sample.mean(0), "deviation": sample.std(0) + 1e-4}
-    if start:
-        old, old_units = start
-        known = [unit for unit in units if unit in old_units]
-        for name in ("output", "output_bias"):
-            arrays[name][:, [units.index(u) for u in known]] = old[name][
-                :, [old_units.index(u) for u in known]
-            ]
-        arrays |= {name: array for name, array in old.items() if not name.startswith("output")}
-    weights = {name: torch.tensor(array, dtype=torch.float32) for name, array in arrays.items()}
-    mean, deviation = weights["mean"].numpy(), weights["deviation"].numpy()
-    learned = [
-        tensor.requires_grad_() for name, tensor in weights.items() if name not in ("mean", "deviation")
-    ]
-    optimiser = torch.optim.AdamW(learned, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
-    total = max(10, int(effort * 45 * len(examples) ** 0.5))
+    frames = sum(one.weight * one.features.frames for one in usable) / max(one.weight for one in usable)
+    size = _size_for(frames / _FRAMES_PER_MINUTE)
+    steps = max(_FEWEST_STEPS, round(effort * size.steps))
+    weights = _first_weights(usable, units, size, start, random)
+    # These share their memory with `weights`.
+    learned = {
+        name: torch.from_numpy(weights[name]).requires_grad_() for name in weights if name not in _FIXED
+    }
     dtype = fast_dtype(torch.device("cpu"))
-    for step in range(total):
-        yield Progress("Learning the sounds", step, total)
-        chosen = [examples[i] for i in random.integers(len(examples), size=7)]
-        starts = np.cumsum([0, *(-(-example.features.frames // STRIDE) + 2 for example in chosen)])
-        steps = np.zeros((starts[-1] + -starts[-1] % 128, len(mean)), np.float32)
-        filled = torch.zeros(len(steps), 1)
-        for example, at in zip(chosen, starts, strict=False):
-            dense = example.features.dense()
-            pairs = dense[::2] + np.vstack([dense[1::2], dense[-1:]])[: len(dense[::2])]
-            steps[at : at + len(pairs)] = (
-                (pairs / 2 - mean) / deviation * (random.random(len(mean)) > 0.2) / 0.8
-            )
-            filled[at : at + len(pairs)] = 1
-        steps[random.random(len(steps)) < 0.1] = 0
-        log_probs = forward(weights, torch.from_numpy(steps).to(dtype), filled)
-        probabilities = log_probs.detach().exp().numpy()
-        target = np.zeros_like(probabilities)
-        for example, at in zip(chosen, STRIDE * starts, strict=False):
-            span = slice(at, at + example.features.frames)
-            target[span] = example.weight * occupancy(probabilities[span], example.labels)
-        log_probs.backward(torch.from_numpy(-target / len(steps)))
-        torch.nn.utils.clip_grad_norm_(learned, 1.0)
-        optimiser.param_groups[0]["lr"] = 3e-3 * min(10 * (step + 1) / total, (1 - step / total) / 0.9)
-        optimiser.step()
-        optimiser.zero_grad()
-    return {name: tensor.detach().numpy() for name, tensor in weights.items()}
+    optimiser, augmenter = Optimiser(learned, dtype), Augmenter(weights, dtype, random)
+    for stretch in np.array_split(np.arange(steps), _CUTS):
+        pieces = yield from _pieces(usable, Head(weights), Progress(_STAGE, int(stretch[0]), steps))
+        for step, batch in zip(stretch.tolist(), augmenter.batches(pieces), strict=False):
+            pace = min((step + 1) / (_WARM_UP * steps), (1 - step / steps) / (1 - _WARM_UP), 1)
+            optimiser.step(_gradients(learned, batch, augmenter.drop), pace)
+            yield Progress(_STAGE, step + 1, steps)
+    return weights
+
+
+def _pieces(examples: Sequence[Example], head: Head, progress: Progress) -> Job[list[Example]]:
+    pieces = []
+    for example in examples:
+        if example.features.frames <= _LONGEST_WHOLE:
+            pieces.append(example)
+        else:
+            pieces += cut(example, head.log_probs([example.features])[0])
+            yield progress
+    return pieces
+
+
+@torch.enable_grad()
+def _gradients(
+    weights: dict[str, Tensor], batch: Batch, drop: Callable[[Tensor], Tensor]
+) -> dict[str, Tensor]:
+    log_probs = forward(weights, batch.frames, batch.filled, drop)
+    probabilities = log_probs.detach().exp().numpy()
+    shares = np.zeros_like(probabilities)
+    for span, labels in zip(batch.spans, batch.labels, strict=True):
+        shares[span] = occupancy(probabilities[span], labels)
+    loss = -(log_probs * torch.from_numpy(shares)).sum() / BATCH_FRAMES
+    return dict(zip(weights, torch.autograd.grad(loss, list(weights.values())), strict=True))
+
+
+def _first_weights(
+    examples: Sequence[Example],
+    units: Sequence[str],
+    size: _Size,
+    start: tuple[HeadWeights, Sequence[str]] | None,
+    random: np.random.Generator,
+) -> HeadWeights:
+    sampled = [examples[index].features for index in random.permutation(len(examples))[:_STATISTICS_EXAMPLES]]
+    sample = np.concatenate([one.values[:: 1 + one.frames // 50] * np.float32(one.scales) for one in sampled])
+    shapes = weight_shapes(sample.shape[1], len(units), size.blocks, size.width, 2 * size.width, _TAPS)
+    weights = {
+        name: random.normal(0, 0 if name.endswith("bias") else (3 * shape[-1]) ** -0.5, shape)
+        for name, shape in shapes.items()
+    }
+    weights["output"] /= 2
+    weights["output_bias"][BLANK] = 2  # most frames are blank
+    # A channel that is still in training, as above a telephone's band, must not be blown up when it moves.
+    spread = sample.std(axis=0)
+    weights |= {"mean": sample.mean(axis=0), "deviation": spread.clip(min=max(1e-3, 0.1 * np.median(spread)))}
+    if start and _reads(*start, sample.shape[1]) and start[0]["filter"].shape == shapes["filter"]:
+        earlier, earlier_units = start
+        rows = {unit: row for row, unit in enumerate(earlier_units)}
+        for name, array in earlier.items():
+            if name.startswith("output"):
+                array = np.array(
+                    [array[rows[u]] if u in rows else weights[name][n] for n, u in enumerate(units)]
+                )
+            weights[name] = array
+    return {name: array.astype(np.float32) for name, array in weights.items()}
+
+
+def _reads(weights: HeadWeights, units: Sequence[str], width: int) -> bool:
+    """Whether an earlier head is sound, and made for these features. If not, training starts afresh."""
+    try:
+        head = load_head(weights)
+    except EarmarkError:
+        return False
+    return (head.width, head.units) == (width, len(units))
