@@ -130,3 +130,9 @@ def test_the_envelope_keeps_a_single_click_and_leaves_silence_flat():
 
 def test_clock_carries_when_it_rounds():
     assert [clock(59.96, 1), clock(187), clock(3787.24, 1)] == ["1:00.0", "3:07", "1:03:07.2"]
+
+
+def test_a_slot_is_headed_by_the_drafts_word_even_if_a_rival_is_likelier(desk):
+    lane = desk.editor.network
+    lane.show_network(ConfusionNetwork((Slot(0.1, 0.5, (("", 0.5), ("wa", 0.3), ("ma", 0.2)), 2),)), "")
+    assert lane.slots[0].alternatives == (("ma", 0.2), ("", 0.5), ("wa", 0.3))

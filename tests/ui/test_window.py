@@ -39,6 +39,7 @@ def test_from_a_new_project_to_an_exported_table(user, tmp_path):
     user.enter("typed here")
 
     user.choose("Table of")
+    user.push("Choose where")
     user.pick(tmp_path / "out")
     user.wait(lambda: "Wrote" in user.reads())
     assert "typed here" in (tmp_path / "out.tsv").read_text("utf-8-sig")

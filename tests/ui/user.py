@@ -113,10 +113,13 @@ class User:
         if not self.dialogs():
             self.look_at(self.window)
 
-    def choose(self, title):
+    def action(self, title):
         actions = [action for menu in self.window.findChildren(QMenu) for action in menu.actions()]
         (found,) = [action for action in actions if action.text().replace("&", "").startswith(title)]
-        found.trigger()
+        return found
+
+    def choose(self, title):
+        self.action(title).trigger()
 
     def dialogs(self):
         return [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]

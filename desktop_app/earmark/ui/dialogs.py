@@ -76,6 +76,14 @@ def pick_files(parent: QWidget, title: str, picked: Callable[[list[Path]], objec
     dialog.open()
 
 
+def pick_file(parent: QWidget, title: str, picked: Callable[[Path], object], kinds: str = "") -> None:
+    dialog = _picker(parent, title, lambda paths: picked(paths[0]))
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    if kinds:
+        dialog.setNameFilters([kinds, "All files (*)"])
+    dialog.open()
+
+
 def pick_folder(parent: QWidget, title: str, picked: Callable[[Path], object]) -> None:
     dialog = _picker(parent, title, lambda paths: picked(paths[0]))
     dialog.setFileMode(QFileDialog.FileMode.Directory)

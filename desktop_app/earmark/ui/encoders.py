@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from earmark.corpus.project import Project
 from earmark.loop.settings import change_settings, settings_of
+from earmark.loop.tasks import uses_lattices
 from earmark.progress import Job
 from earmark.recognizer.encoder_catalog import (
     BUILT_IN_ENCODER,
@@ -48,12 +49,17 @@ class EncoderChoice(QObject):
     def remind(self) -> None:
         """Say so, if training is waiting for an encoder."""
         spec = self.current
-        if is_installed(spec):
+        if is_installed(spec) or uses_lattices(self._project):
             self._notices.withdraw("encoder")
         else:
             text = f"You can transcribe now, but learning needs an encoder ({spec.title}, {size_of(spec)})."
             offers = {"Get the encoder…": partial(self.choose, spec)}
             self._notices.post("encoder", text, offers, warning=True, lasting=True)
+
+    def settle(self) -> None:
+        """Ask a new project's user, unless there is no need."""
+        if not uses_lattices(self._project):
+            self.choose(self.current)
 
     def offer_default(self) -> None:
         spec = encoder_spec(DEFAULT_ENCODER)

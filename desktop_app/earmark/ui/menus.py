@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 # Each menu's groups, in order. A group's name is its address.
 _LAYOUT = {
-    "&Project": ("open", "transfer", "settings", "leave"),
+    "&Project": ("open", "transfer", "recordings", "settings", "leave"),
     "&Edit": ("answer", "move"),
     "P&lay": ("play",),
     "&Model": ("train",),

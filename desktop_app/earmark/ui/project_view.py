@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from earmark.corpus.project import Project
@@ -12,22 +13,26 @@ from earmark.loop.desk import Desk
 from earmark.loop.rounds import Outcome
 from earmark.loop.settings import Settings, change_settings, settings_of
 from earmark.loop.status import Status, status_of
-from earmark.loop.tasks import task_of
+from earmark.loop.tasks import task_of, uses_lattices
 from earmark.recognizer.encoder_catalog import encoder_spec
+from earmark.ui.conflicts import ConflictsDialog
 from earmark.ui.curve_panel import CurvePanel
 from earmark.ui.desk.empty import EmptyDesk
 from earmark.ui.desk.hand import Hand
 from earmark.ui.desk.page import DeskPage
 from earmark.ui.desk.transcript_editor import TranscriptEditor
 from earmark.ui.encoders import EncoderChoice
+from earmark.ui.exporting import Exporter
+from earmark.ui.importing.importer import Importer
 from earmark.ui.jobs import Latest
 from earmark.ui.notices import Notices
+from earmark.ui.recordings.keeper import RecordingKeeper
 from earmark.ui.settings_dialog import SettingsDialog
 from earmark.ui.shell import Shell
 from earmark.ui.timeline.listening import Listening
 from earmark.ui.training import Trainer
-from earmark.ui.transfers import Transfers
 from earmark.ui.widgets import column
+from earmark.wording import counted
 
 _DEMO = (
     "This demo is synthetic speech: calls to a help line. "
@@ -35,9 +40,9 @@ _DEMO = (
 )
 
 
-def _standing(folder: Path) -> tuple[Status, Curve]:
+def _standing(folder: Path) -> tuple[Status, Curve, bool]:
     with Project(folder) as project:
-        return status_of(project), curve_of(project, task_of(project))
+        return status_of(project), curve_of(project, task_of(project)), not uses_lattices(project)
 
 
 class ProjectView(QWidget):
@@ -49,12 +54,14 @@ class ProjectView(QWidget):
         self.hand = Hand(self, Desk(project, shell.preferences.author))
         self.listening = Listening(self, project.folder)
         self.trainer = Trainer(self, project, self.hand.desk.task, shell.training)
-        self.transfers = Transfers(self, project.folder, shell, self.notices)
+        self.importer = Importer(self, project.folder, shell, self.notices)
+        self.exporter = Exporter(self, project, shell, self.notices)
+        self.recordings = RecordingKeeper(self, project, shell, self.notices)
         self.encoders = EncoderChoice(self, project, shell.errands, self.notices)
         self._measurer = Latest(self)
         self.hand.opened.connect(self._load_sound)
         self.editor = TranscriptEditor(self.hand, self.listening, shell.menus)
-        self.empty = EmptyDesk(self.hand, self.transfers)
+        self.empty = EmptyDesk(self.hand, self.importer)
         self.curve = CurvePanel()
         self.desk = DeskPage(self.hand, shell.menus, self.editor, self.empty, [self.curve])
         layout = column(self.notices, self.desk)
@@ -64,15 +71,27 @@ class ProjectView(QWidget):
         shell.menus.add(self, "settings", "&Settings…", self._show_settings, "Ctrl+,")
         shell.menus.add(self, "train", "&Train now", self.trainer.request, "Ctrl+T")
         shell.menus.add(self, "train", "&Stop training", self.trainer.stop, "Ctrl+.")
+        self._conflicts = 0
+        self._compare_action = shell.menus.add(
+            self, "recordings", "Compare c&onflicting texts…", self._compare
+        )
+        self._compare_action.setEnabled(False)
         self._connect()
 
-    def start(self) -> None:
+    def start(self, new: bool, paths: list[Path] | None) -> None:
+        """`paths` are imported first, since they may be lattices, which need no encoder."""
         if settings_of(self.project).demo:
             fill = partial(self.hand.answer_batch, fill_batch)
             action = self._shell.menus.add(self, "answer", "&Fill this batch for me", fill)
             self.notices.post("demo", _DEMO, {action.iconText(): fill}, lasting=True)
-        self.encoders.remind()
+        if paths:
+            self.hand.resume()
+            self.importer.ended.connect(self.encoders.settle, Qt.ConnectionType.SingleShotConnection)
+            self.importer.bring_in(paths)
+            return
         self._take_stock()
+        if new:
+            self.encoders.settle()
 
     def release(self) -> None:
         self.trainer.close()
@@ -88,7 +107,10 @@ class ProjectView(QWidget):
     def _connect(self) -> None:
         self.hand.answered.connect(self._measure)
         self.hand.batch_finished.connect(self.trainer.request)
-        self.transfers.imported.connect(self._take_stock)
+        self.hand.answered.connect(self._mention_conflicts)
+        self.importer.ended.connect(self._take_stock)
+        self.recordings.relinked.connect(self._relinked)
+        self.editor.transport.locate_asked.connect(self.recordings.locate)
         self.trainer.landed.connect(self._landed)
         self.trainer.failed.connect(self._training_failed)
         self.trainer.moved_on.connect(self._measure)
@@ -101,9 +123,31 @@ class ProjectView(QWidget):
 
     def _take_stock(self) -> None:
         self.hand.resume()
+        self.encoders.remind()
+        self._mention_conflicts()
         self._measure()
         if self.project.items.newest():
             self.trainer.request()
+
+    def _relinked(self) -> None:
+        if not self.listening.sound:
+            self._load_sound(asked=False)
+        self._take_stock()
+
+    def _mention_conflicts(self) -> None:
+        count = len(self.project.conflicts.all())
+        if not count:
+            self.notices.withdraw("conflicts")
+        elif count > self._conflicts or "conflicts" in self.notices.shown:  # if dismissed, only for news
+            text = f"{counted(count, 'text')} changed both here and elsewhere. Yours hold until you choose."
+            self.notices.post("conflicts", text, {"Compare…": self._compare}, warning=True)
+        self._conflicts = count
+        self._compare_action.setEnabled(count > 0)
+
+    def _compare(self) -> None:
+        if self.listening.player.playing:
+            self.listening.toggle()
+        ConflictsDialog(self, self.project).finished.connect(self._take_stock)
 
     def _load_sound(self, asked: bool) -> None:
         self.listening.load(self.hand.card.item if self.hand.card else None, play=asked)
@@ -111,7 +155,7 @@ class ProjectView(QWidget):
     def _measure(self) -> None:
         self._measurer.request(_standing, self.project.folder)
 
-    def _show_standing(self, standing: tuple[Status, Curve]) -> None:
+    def _show_standing(self, standing: tuple[Status, Curve, bool]) -> None:
         self._shell.status_bar.show_standing(*standing)
         self.curve.show_curve(standing[1])
 
@@ -119,7 +163,9 @@ class ProjectView(QWidget):
         self.notices.withdraw("training")
         if outcome.problems:
             self.notices.report("left out", "Training had to leave something out.", outcome.problems)
-        if outcome.model:
+        if on_lattices := uses_lattices(self.project):  # they are drafts before there is any model
+            self.hand.fetch_draft()
+        if outcome.model or on_lattices:
             self.hand.rerank()
         self._measure()
 
@@ -129,7 +175,13 @@ class ProjectView(QWidget):
         )
 
     def _show_settings(self) -> None:
-        SettingsDialog(self, self.hand.desk.author, settings_of(self.project), self._save_settings)
+        SettingsDialog(
+            self,
+            self.hand.desk.author,
+            settings_of(self.project),
+            uses_lattices(self.project),
+            self._save_settings,
+        )
 
     def _save_settings(self, author: str, chosen: Settings) -> None:
         self.hand.desk.author = self._shell.preferences.author = author
@@ -140,5 +192,11 @@ class ProjectView(QWidget):
         if chosen.strategy != before.strategy:
             change_settings(self.project, strategy=chosen.strategy)
             self.trainer.request()
+        alignment = {name: getattr(chosen, name) for name in ("recognizer", "pivot", "use_times")}
+        if changes := {name: value for name, value in alignment.items() if value != getattr(before, name)}:
+            change_settings(self.project, **changes)
+            self.encoders.remind()
+            self.trainer.restart()
+            self._measure()
         if chosen.encoder != before.encoder:
             self.encoders.choose(encoder_spec(chosen.encoder))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from earmark.loop.settings import Settings
 from earmark.recognizer.encoder_catalog import EncoderSpec, is_installed, known_encoders
@@ -13,6 +13,12 @@ from earmark.ui.encoders import size_of
 from earmark.ui.widgets import button, label, row, tooltip
 
 _LARGEST_BATCH = 500
+_RECOGNIZERS = {
+    "auto": "Imported lattices if most utterances have them",
+    "own": "Earmark's own model",
+    "lattices": "Imported lattices",
+}
+_PIVOTS = {"best": "The best path", "longest": "The longest path", "random": "A random path"}
 
 
 def _describe(spec: EncoderSpec) -> str:
@@ -31,7 +37,12 @@ def _choices(titles: dict[str, str], current: str) -> QComboBox:
 
 class SettingsDialog(Dialog):
     def __init__(
-        self, parent: QWidget, author: str, settings: Settings, save: Callable[[str, Settings], object]
+        self,
+        parent: QWidget,
+        author: str,
+        settings: Settings,
+        on_lattices: bool,
+        save: Callable[[str, Settings], object],
     ):
         super().__init__(parent, "Settings")
         self._settings = settings
@@ -46,23 +57,40 @@ class SettingsDialog(Dialog):
         self.strategy = _choices(
             {name: choice.title for name, choice in STRATEGIES.items()}, settings.strategy
         )
+        self.recognizer = _choices(_RECOGNIZERS, settings.recognizer)
+        self.pivot = _choices(_PIVOTS, settings.pivot)
+        self.use_times = QCheckBox("Align words by their &times")
+        self.use_times.setChecked(settings.use_times)
+        self._hidden = [
+            self.strategy,
+            self.recognizer,
+            *([self.pivot, self.use_times] if on_lattices else []),
+        ]
         self.advanced = button("Advanced…", self._show_advanced, "link")
         self._form = QFormLayout()
         self._form.setSpacing(10)
         self._form.addRow("Your &name", self.author)
         self._form.addRow("Utterances in a &batch", self.batch_size)
         self._form.addRow("&Encoder", self.encoder)
-        self._form.addRow("", label("Changing the encoder keeps all your work.", "quiet"))
+        self._form.addRow("", kept := label("Changing the encoder keeps all your work.", "quiet"))
         self._form.addRow("&Choose utterances by", self.strategy)
-        self._form.setRowVisible(self.strategy, False)
+        self._form.addRow("&Drafts come from", self.recognizer)
+        self._form.addRow("Lattices' &pivot", self.pivot)
+        self._form.addRow("", self.use_times)
+        for field in (self.strategy, self.recognizer, self.pivot, self.use_times):
+            self._form.setRowVisible(field, False)
+        for part in (self.encoder, kept):
+            self._form.setRowVisible(part, not on_lattices)
         done = self.choice("Save", lambda: save(self.author.text().strip(), self._chosen()), "primary")
         self.present(self._form, row(self.advanced, None), buttons=[button("Cancel", self.reject), done])
         self.author.setFocus()
 
     def _show_advanced(self) -> None:
-        self._form.setRowVisible(self.strategy, True)
+        for field in self._hidden:
+            self._form.setRowVisible(field, True)
         self.strategy.setFocus()
         self.advanced.hide()
+        self.adjustSize()
 
     def _chosen(self) -> Settings:
         return replace(
@@ -70,4 +98,7 @@ class SettingsDialog(Dialog):
             batch_size=self.batch_size.value(),
             encoder=self.encoder.currentData(),
             strategy=self.strategy.currentData(),
+            recognizer=self.recognizer.currentData(),
+            pivot=self.pivot.currentData(),
+            use_times=self.use_times.isChecked(),
         )

@@ -71,14 +71,14 @@ class StatusBar(QStatusBar):
         self.summary.clear()
         self.encoder.hide()
 
-    def show_standing(self, status: Status, curve: Curve) -> None:
+    def show_standing(self, status: Status, curve: Curve, has_encoder: bool) -> None:
         parts = [f"Model {status.models}" if status.models else "No model yet"]
         if curve.points:
             last = curve.points[-1]
             parts.append(f"{last.error:.1f}% ± {(last.high - last.low) / 2:.1f} letters wrong")
-        parts.append(f"{amount(status.transcribed_minutes)} of {amount(status.minutes)} transcribed")
+        counts = f"{status.transcribed:,} of {status.utterances:,} utterances transcribed"
+        minutes = f"{amount(status.transcribed_minutes)} of {amount(status.minutes)} transcribed"
+        parts.append(minutes if status.minutes else counts)
         self.summary.setText(" · ".join(parts) if status.utterances else "No recordings yet")
-        self.summary.setToolTip(
-            tooltip(f"{status.transcribed:,} of {status.utterances:,} utterances transcribed")
-        )
-        self.encoder.setVisible(status.encoder == BUILT_IN_ENCODER)
+        self.summary.setToolTip(tooltip(counts))
+        self.encoder.setVisible(has_encoder and status.encoder == BUILT_IN_ENCODER)

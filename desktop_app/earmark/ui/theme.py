@@ -75,13 +75,22 @@ QPushButton[role=link] {
 QPushButton[role=link]:hover, QPushButton[role=link]:focus { border-color: $accent; }
 QPushButton:disabled { background: transparent; border-color: $line; color: $quiet; }
 QPushButton[role=link]:disabled { border-color: transparent; }
-QPlainTextEdit, QLineEdit, QSpinBox, QComboBox {
+QPlainTextEdit, QTextEdit, QLineEdit, QSpinBox, QComboBox {
     background: $panel; border: 1px solid $line; border-radius: 6px; padding: 5px; }
 QPlainTextEdit:focus, QLineEdit:focus, QSpinBox:focus, QComboBox:focus { border-color: $accent; }
 QComboBox::drop-down, QSpinBox::up-button, QSpinBox::down-button { border: none; width: 22px; }
 QComboBox::down-arrow, QSpinBox::down-arrow { image: url("$icons/down.svg"); width: 14px; height: 14px; }
 QSpinBox::up-arrow { image: url("$icons/up.svg"); width: 14px; height: 14px; }
 QListView[role=bare], QScrollArea { background: transparent; border: none; outline: 0; }
+QTableView, QTreeView { background: $panel; border: 1px solid $line; border-radius: 6px; outline: 0;
+    selection-background-color: $accent_wash; selection-color: $text; }
+QTreeView::item { padding: 3px 0; }
+QTreeView::item:selected { background: $accent_wash; color: $text; }
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {
+    width: 12px; height: 12px; background: $panel; border: 1px solid $quiet; border-radius: 2px; }
+QHeaderView { background: transparent; }
+QHeaderView::section {
+    background: transparent; color: $quiet; border: none; border-bottom: 1px solid $line; padding: 6px 4px; }
 QListWidget::item { padding: 6px; border-radius: 6px; }
 QListWidget::item:hover, QListWidget::item:selected { background: $accent_wash; color: $text; }
 QProgressBar { background: $line; border: none; border-radius: 3px; min-height: 6px; max-height: 6px; }

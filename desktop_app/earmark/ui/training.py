@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from earmark.corpus.project import Project
 from earmark.loop.rounds import Outcome, idle_passes, retrain
 from earmark.loop.settings import settings_of
+from earmark.loop.tasks import uses_lattices
 from earmark.progress import Progress
 from earmark.recognizer.encoder_catalog import encoder_spec, is_installed
 from earmark.ui.jobs import JobQueue, Request
@@ -27,11 +28,11 @@ class Trainer(QObject):
         jobs.progressed.connect(self._progressed)
 
     @property
-    def has_encoder(self) -> bool:
-        return is_installed(encoder_spec(settings_of(self._project).encoder))
+    def can_train(self) -> bool:
+        return uses_lattices(self._project) or is_installed(encoder_spec(settings_of(self._project).encoder))
 
     def request(self) -> None:
-        if not self.has_encoder:
+        if not self.can_train:
             return
         running = self._jobs.current
         if running and running.function is retrain:

@@ -37,11 +37,12 @@ class WelcomePage(QWidget):
             wrap=True,
         )
         privacy = label("Your recordings and transcripts never leave this computer.", "quiet", wrap=True)
+        drop = label("Or drop a folder of recordings here to make a project for it.", "quiet", wrap=True)
         middle = QWidget()
         middle.setFixedWidth(560)
         title = row(logo, heading("Earmark", 3), None, spacing=16)
         buttons = row(self.new, self.browse, self.demo)
-        middle.setLayout(column(title, pitch, buttons, self._recent_panel, privacy, spacing=20))
+        middle.setLayout(column(title, pitch, column(buttons, drop), self._recent_panel, privacy, spacing=20))
         self.setLayout(column(None, row(None, middle, None), None, margin=16))
         self.setFocusProxy(self.new)
 

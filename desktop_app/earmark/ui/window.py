@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from earmark.corpus.project import DATABASE_NAME, Project, is_project
 from earmark.errors import EarmarkError
-from earmark.ui.dialogs import confirm, pick_folder, pick_target, show_error
+from earmark.ui.dialogs import Dialog, confirm, pick_folder, pick_target, show_error
 from earmark.ui.general_menus import add_help, add_themes
 from earmark.ui.jobs import JobQueue, Request
 from earmark.ui.menus import Menus
@@ -20,6 +21,7 @@ from earmark.ui.shell import Shell
 from earmark.ui.status_bar import StatusBar
 from earmark.ui.theme import icon
 from earmark.ui.welcome import WelcomePage
+from earmark.ui.widgets import button, label
 
 if TYPE_CHECKING:
     from earmark.ui.project_view import ProjectView
@@ -58,7 +60,12 @@ class MainWindow(QMainWindow):
     def ask_for_new(self, paths: list[Path] | None = None) -> None:
         documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
         create = partial(self.open_project, create=True, paths=paths)
-        pick_target(self, "Name the new project's folder", documents / "My language", "", create)
+        name = "My language"
+        if paths:
+            name = f"{(paths[0] if paths[0].is_dir() else paths[0].parent).name} project"
+        names = chain([name], (f"{name} {number}" for number in count(2)))
+        free = next(documents / each for each in names if not (documents / each).exists())
+        pick_target(self, "Name the new project's folder", free, "", create)
 
     def ask_for_existing(self) -> None:
         pick_folder(self, "Open a project's folder", self.open_project)
@@ -99,10 +106,13 @@ class MainWindow(QMainWindow):
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        if self.view:
-            self.view.transfers.bring_in(paths)
-        elif is_project(paths[0]) or paths[0].name == DATABASE_NAME:
-            self.open_project(paths[0])
+        first = paths[0].parent if paths[0].name == DATABASE_NAME else paths[0]
+        if self.view and is_project(first) and not paths[1:]:
+            self._open_or_merge(self.view, first)
+        elif self.view:
+            self.view.importer.bring_in(paths)
+        elif is_project(first):
+            self.open_project(first)
         else:
             self.ask_for_new(paths)
 
@@ -115,6 +125,21 @@ class MainWindow(QMainWindow):
         self.shell.training.close()
         self.shell.errands.close()
 
+    def _open_or_merge(self, view: "ProjectView", folder: Path) -> None:
+        if folder.resolve() == view.project.folder:
+            return
+        dialog = Dialog(self, f"Open {folder.name}, or merge it?")
+        text = (
+            f"Merging adds its recordings and transcripts to {view.project.folder.name}, and does not change "
+            f"{folder}. Where you both changed a text, you choose which to keep."
+        )
+        buttons = [
+            button("Cancel", dialog.reject),
+            dialog.choice("Merge into this project", partial(view.importer.bring_in, [folder])),
+            dialog.choice("Open it", partial(self.open_project, folder), "primary"),
+        ]
+        dialog.present(label(text, wrap=True), buttons=buttons)
+
     def _enter(self, folder: Path, new: bool, paths: list[Path] | None) -> None:
         from earmark.ui.project_view import (
             ProjectView,
@@ -124,11 +149,7 @@ class MainWindow(QMainWindow):
         self.shell.preferences.remember(view.project.folder)
         self._pages.addWidget(view)
         self._show_page()
-        view.start()
-        if paths:
-            view.transfers.bring_in(paths)
-        if new:
-            view.encoders.choose(view.encoders.current)
+        view.start(new, paths)
 
     def _leave(self, then: Callable[[], object], later: Callable[[], object] | None = None) -> bool:
         """Close the project and go on. If that would lose something, ask first, and return False."""

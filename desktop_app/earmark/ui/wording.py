@@ -1,4 +1,8 @@
-"""Numbers as the window says them."""
+"""Numbers and places as the window says them."""
+
+from pathlib import Path
+
+from earmark.corpus.records import Item
 
 
 def clock(seconds: float, decimals: int = 0) -> str:
@@ -7,6 +11,16 @@ def clock(seconds: float, decimals: int = 0) -> str:
     hours, minutes = divmod(whole // 60, 60)
     text = f"{hours}:{minutes:02}:{whole % 60:02}" if hours else f"{minutes}:{whole % 60:02}"
     return f"{text}.{fraction:0{decimals}}" if decimals else text
+
+
+def name_of(item: Item) -> str:
+    """For an utterance with no audio: what the file that it came from called it."""
+    return item.source.get("utterance_id", "No audio")
+
+
+def whereabouts(item: Item, audio: Path | None) -> str:
+    place = [audio.name, f"{clock(item.start, 1)} to {clock(item.end, 1)}"] if audio else [name_of(item)]
+    return "  ·  ".join(filter(None, [*place, item.speaker]))
 
 
 def amount(minutes: float) -> str:

@@ -3,18 +3,18 @@
 from PySide6.QtCore import Qt
 
 from earmark.ui.desk.hand import Hand
-from earmark.ui.transfers import Transfers
+from earmark.ui.importing.importer import Importer
 from earmark.ui.widgets import Panel, button, column, heading, label, row
 
 
 class EmptyDesk(Panel):
-    def __init__(self, hand: Hand, transfers: Transfers) -> None:
+    def __init__(self, hand: Hand, importer: Importer) -> None:
         super().__init__()
         self._hand = hand
         self.title = heading(size=1.7)
         self._advice = label(role="quiet", wrap=True)
-        self.folder = button("Import a folder…", transfers.ask_for_folder, "primary")
-        self.files = button("Import files…", transfers.ask_for_files)
+        self.folder = button("Import a folder…", importer.ask_for_folder, "primary")
+        self.files = button("Import files…", importer.ask_for_files)
         for text in (self.title, self._advice):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         buttons = row(None, self.folder, self.files, None)
@@ -31,6 +31,6 @@ class EmptyDesk(Panel):
         else:
             self.title.setText("Drop your recordings here")
             self._advice.setText(
-                "Audio or video files, whole folders, or a table of utterances and transcripts.\n"
+                "Audio or video files, ELAN and Praat files, tables, lattices, or whole folders.\n"
                 "Your files stay where they are and are never changed."
             )

@@ -10,7 +10,7 @@ from earmark.loop.desk import Entry
 from earmark.ui.desk.hand import Hand
 from earmark.ui.theme import colours, scaled
 from earmark.ui.widgets import Panel, button, column, heading, label, row, tooltip
-from earmark.ui.wording import clock
+from earmark.ui.wording import clock, name_of
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -22,7 +22,7 @@ def state_of(entry: Entry) -> str:
 
 
 def _place(entry: Entry) -> str:
-    return f"{clock(int(entry.item.start))}  {entry.audio.stem}" if entry.audio else "No audio"
+    return f"{clock(int(entry.item.start))}  {entry.audio.stem}" if entry.audio else name_of(entry.item)
 
 
 def _remark(entry: Entry) -> str:
@@ -83,7 +83,7 @@ class _EntryDelegate(QStyledItemDelegate):
         painter.setFont(scaled(option.font, 0.9))
         painter.setPen(QColor(look.quiet))
         _elided(painter, first.translated(0, height), _remark(entry), Qt.TextElideMode.ElideRight)
-        tag = "check" if entry.check else f"{entry.item.seconds:.1f} s"
+        tag = "check" if entry.check else f"{entry.item.seconds:.1f} s" if entry.audio else ""
         painter.setPen(QColor(look.check if entry.check else look.quiet))
         painter.drawText(first, Qt.AlignmentFlag.AlignRight | _MIDDLE, tag)
         first.setRight(first.right() - painter.fontMetrics().horizontalAdvance(tag) - 8)

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QApplication
 
+from earmark.corpus.records import Answer
 from earmark.lattice.network import ConfusionNetwork
 from earmark.loop.desk import Card
 from earmark.ui.desk.hand import Hand
@@ -27,6 +28,7 @@ class TranscriptEditor(Panel):
         super().__init__()
         self._hand = hand
         self._draft = ""  # the machine's text that the box was filled with, if it was
+        self._arrived: Answer | None = None
         self.box = TranscriptBox()
         self.transport = Transport(hand, listening, menus)
         self.waveform = WaveformLane(listening)
@@ -51,36 +53,55 @@ class TranscriptEditor(Panel):
         self.setFocusProxy(self.box)
         self.box.textChanged.connect(self._edited)
         hand.opened.connect(self._show_card)
+        hand.drafted.connect(self._show_draft)
         hand.failed.connect(self._not_saved)
+        hand.overtaken.connect(self._overtaken)
 
     def _show_card(self) -> None:
         card = self._hand.card
         for action in self._needing_card:
             action.setEnabled(card is not None)
-        self._take.setEnabled(bool(card and card.prediction and card.prediction.value))
+        self._show_draft()
         self._withdraw.setEnabled(bool(card and card.answer))
         self.box.blockSignals(True)
         self.box.start_with(card.text if card else "")
         self.box.blockSignals(False)
         if not card:
             return
-        self._draft = card.draft
-        self.box.setPlaceholderText("Type what you hear")
+        self._draft, self._arrived = card.draft, None
+        self.waveform.setVisible(card.item.recording is not None)
+        self.box.setPlaceholderText("Type what you hear" if card.item.recording else "Type what was said")
+        self._say_state(card)
+
+    def _show_draft(self) -> None:
+        card = self._hand.card
+        self._take.setEnabled(bool(card and card.prediction and card.prediction.value))
+        if not card:
+            return
         if card.prediction and card.prediction.detail:
             self.network.show_network(ConfusionNetwork.from_json(card.prediction.detail), _NO_WORDS)
         else:
             self.network.show_network(
                 ConfusionNetwork(()), _CHECK if card.check and not card.answer else _NO_MODEL
             )
-        self._say_state(card)
 
     def _edited(self) -> None:
         if card := self._hand.card:
             self._hand.edit(self.box.text(), self._draft)
             self._say_state(card)
 
+    def _overtaken(self, theirs: Answer) -> None:
+        self._arrived = theirs
+        if card := self._hand.card:
+            self._say_state(card)
+
     def _say_state(self, card: Card) -> None:
-        if not card.answer:
+        if self._arrived:
+            news = f"An import brought “{self._arrived.value}” for this one."
+            self._say(f"{news} Enter saves yours, and you can then choose between the two.", "check")
+        elif not card.answer and not card.item.recording:
+            self._say("There is no audio for this one  ·  Enter saves and goes on")
+        elif not card.answer:
             self._say("Enter saves and plays the next  ·  Tab plays or pauses  ·  Shift+Tab replays")
         elif not card.answer.given:
             self._say("This one was skipped. To transcribe it after all, type and press Enter.")

@@ -1,17 +1,19 @@
 """Above the timeline: the play buttons, where the utterance is from, and why it was chosen."""
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QWidget
 
 from earmark.ui.desk.hand import Hand
 from earmark.ui.menus import Menus
 from earmark.ui.theme import icon
 from earmark.ui.timeline.listening import Listening
-from earmark.ui.widgets import action_button, column, heading, label, row, set_role
-from earmark.ui.wording import clock
+from earmark.ui.widgets import action_button, button, column, heading, label, row, set_role
+from earmark.ui.wording import whereabouts
 
 
 class Transport(QWidget):
+    locate_asked = Signal()
+
     def __init__(self, hand: Hand, listening: Listening, menus: Menus) -> None:
         super().__init__()
         self._hand = hand
@@ -27,10 +29,13 @@ class Transport(QWidget):
         self.place = heading(wrap=True)
         self.reason = label(role="quiet", wrap=True)
         self.trouble = label(role="fault", wrap=True)
+        self.locate = button("Locate…", self.locate_asked.emit)
+        trouble = row(self.trouble, self.locate)
+        trouble.setStretchFactor(self.trouble, 1)
         top = row(self.play, self.replay, words := column(self.place, self.reason, spacing=0))
         words.setContentsMargins(6, 0, 0, 0)
         top.setStretchFactor(words, 1)
-        self.setLayout(column(top, self.trouble))
+        self.setLayout(column(top, trouble))
         hand.opened.connect(self._show_card)
         listening.moved.connect(self._show_playing)
 
@@ -38,10 +43,9 @@ class Transport(QWidget):
         hand = self._hand
         for entry in hand.desk.batch(hand.number):
             if hand.card and entry.item.id == hand.card.item.id:
-                item = entry.item
-                span = f"{clock(item.start, 1)} to {clock(item.end, 1)}"
-                parts = [entry.audio.name if entry.audio else "", span, item.speaker]
-                self.place.setText("  ·  ".join(filter(None, parts)))
+                self.place.setText(whereabouts(entry.item, entry.audio))
+                for each in (self.play, self.replay):
+                    each.setVisible(entry.audio is not None)
                 self.reason.setText(entry.reason)
                 set_role(self.reason, "check" if entry.check else "quiet")
 
@@ -49,3 +53,4 @@ class Transport(QWidget):
         self.play.setIcon(self._icons[self._listening.player.playing])
         self.trouble.setText(self._listening.trouble)
         self.trouble.setVisible(bool(self._listening.trouble))
+        self.locate.setVisible(bool(self._listening.trouble) and self._listening.missing)

@@ -11,7 +11,7 @@ from earmark.audio.reading import read
 from earmark.corpus.project import Project
 from earmark.corpus.records import Item
 from earmark.errors import EarmarkError, explain
-from earmark.loop.clips import clip_of
+from earmark.loop.clips import MissingAudioError, clip_of
 from earmark.ui.jobs import Latest
 
 _HIGHEST_RATE = 48000
@@ -40,6 +40,7 @@ class Listening(QObject):
         self.item: Item | None = None
         self.sound: Sound | None = None
         self.trouble = ""  # why nothing can be heard
+        self.missing = False  # the trouble is that the file has moved
         self.player = Player()
         self._folder = folder
         self._play_from: float | None = None  # as soon as the sound has been read
@@ -53,9 +54,10 @@ class Listening(QObject):
         self.player.close()
         self.item, self.sound = item, None
         self._play_from = 0.0 if play else None
-        if item:
+        if item and item.recording:
             self._reader.request(_read_sound, self._folder, item)
         else:
+            self.trouble = ""
             self._reader.cancel()
         self.changed.emit()
         self._frame()
@@ -89,7 +91,7 @@ class Listening(QObject):
         self._frame()
 
     def _arrived(self, sound: Sound) -> None:
-        self.sound, self.trouble = sound, ""
+        self.sound, self.trouble, self.missing = sound, "", False
         self.player.load(sound.samples, sound.rate)
         if self._play_from is not None:
             self.play(self._play_from)
@@ -99,7 +101,7 @@ class Listening(QObject):
     def _unreadable(self, error: Exception) -> None:
         if not isinstance(error, EarmarkError | OSError):
             raise error
-        self.trouble = explain(error)
+        self.trouble, self.missing = explain(error), isinstance(error, MissingAudioError)
         self._frame()
 
     def _frame(self) -> None:

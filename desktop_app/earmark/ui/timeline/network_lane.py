@@ -21,6 +21,12 @@ def percent(posterior: float) -> str:
     return f"{posterior:.0%}"
 
 
+def headed(slot: Slot) -> Slot:
+    """The draft's word first, which need not be the likeliest, and then its rivals."""
+    rivals = slot.alternatives[: slot.chosen] + slot.alternatives[slot.chosen + 1 :]
+    return Slot(slot.start, slot.end, (slot.alternatives[slot.chosen], *rivals))
+
+
 class NetworkLane(Lane):
     def __init__(self, listening: Listening) -> None:
         super().__init__(listening, "The model's guesses")
@@ -33,7 +39,7 @@ class NetworkLane(Lane):
 
     def show_network(self, network: ConfusionNetwork, note: str) -> None:
         """The note is shown if there are no words."""
-        self.slots = network.pruned(_LEAST_POSTERIOR, _MOST_ALTERNATIVES).slots
+        self.slots = tuple(map(headed, network.pruned(_LEAST_POSTERIOR, _MOST_ALTERNATIVES).slots))
         self.note = "" if self.slots else note
         self._widths = [self._width(slot) + _GAP for slot in self.slots]
         self.setMinimumWidth(round(sum(self._widths)))
@@ -42,7 +48,9 @@ class NetworkLane(Lane):
 
     def boxes(self) -> list[QRectF]:
         """One for each slot, as tall as the alternatives that fit."""
-        centres = [self.x_of(sum(self._span(at)) / 2) for at in range(len(self.slots))]
+        centres = [
+            self.x_of(sum(self._span(at)) / 2) if self._in_time(at) else 0.0 for at in range(len(self.slots))
+        ]
         lefts, row = spread(centres, self._widths, self.width()), self._row_height()
         rows = max(1, (self.height() - _FUNNEL) // row)
         return [
@@ -89,7 +97,7 @@ class NetworkLane(Lane):
         row, (start, end) = self._row_height(), map(self.x_of, self._span(at))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(wash))
-        if top_word:  # a gap's time overlaps its neighbours'
+        if top_word and self._in_time(at):  # a gap's time overlaps its neighbours'
             corners = [
                 (start + 1, 3),
                 (end - 1, 3),
@@ -121,6 +129,11 @@ class NetworkLane(Lane):
         bar.setWidth(bar.width() * posterior)
         painter.fillRect(bar, QColor(ink))
 
+    def _in_time(self, at: int) -> bool:
+        """Without times, or sound to set them against, the slots read like a line of text."""
+        item = self.listening.item
+        return bool(item and item.recording) and self.slots[at].start is not None
+
     def _span(self, at: int) -> tuple[float, float]:
         """Slots without times share the utterance evenly."""
         slot, share = self.slots[at], self.seconds / len(self.slots)
@@ -135,7 +148,9 @@ class NetworkLane(Lane):
 
     def _follow(self) -> None:
         player = self.listening.player
-        spans = [(at, *self._span(at)) for at, slot in enumerate(self.slots) if slot.alternatives[0][0]]
+        spans = [
+            (at, *self._span(at)) for at, slot in enumerate(self.slots) if slot.word and self._in_time(at)
+        ]
         heard = next(
             (at for at, start, end in spans if player.playing and start <= player.position < end), None
         )

@@ -1,0 +1,1 @@
+"""Bringing files in, and the questions that some of them raise."""

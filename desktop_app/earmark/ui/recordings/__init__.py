@@ -1,0 +1,1 @@
+"""The list of a project's recordings, and finding those that have moved."""
