@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from earmark.corpus.checks import quota
@@ -27,9 +29,24 @@ def test_nothing_that_training_has_seen_joins_or_leaves(project):
     old = {item.id for item in add_items(project, 100)}
     project.checks.reserve(TRANSCRIPT, Kind.UTTERANCE)
     before = set(project.checks.all(TRANSCRIPT))
-    project.checks.settle(TRANSCRIPT)
+    project.checks.settle(TRANSCRIPT, Kind.UTTERANCE)
     add_items(project, 400, first=100)
     project.checks.reserve(TRANSCRIPT, Kind.UTTERANCE)
     after = set(project.checks.all(TRANSCRIPT))
     assert after & old == before
     assert len(after) == quota(500)
+
+
+def test_speech_that_training_has_seen_is_no_check_under_a_new_id(project):
+    items = add_items(project, 100)
+    project.checks.settle(TRANSCRIPT, Kind.UTTERANCE)
+    before = set(project.checks.all(TRANSCRIPT))
+    project.items.add(replace(item, id=f"{item.id} again", start=item.start + 0.1) for item in items)
+    project.checks.reserve(TRANSCRIPT, Kind.UTTERANCE)
+    assert {item.removesuffix(" again") for item in project.checks.all(TRANSCRIPT)} == before
+
+
+def test_training_in_the_middle_of_an_import_still_reserves(project):
+    add_items(project, 100)
+    project.checks.settle(TRANSCRIPT, Kind.UTTERANCE)
+    assert len(project.checks.all(TRANSCRIPT)) == quota(100)

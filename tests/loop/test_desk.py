@@ -5,7 +5,7 @@ from earmark.corpus.records import TRANSCRIPT, How, Kind
 from earmark.loop.desk import Desk
 from earmark.loop.predictions import Predictions
 from earmark.selection.pool import Pick, Prediction
-from tests.factories import add_items
+from tests.factories import add_items, answer
 
 
 @pytest.fixture
@@ -66,3 +66,18 @@ def test_half_typed_text_is_kept_and_is_no_answer(desk):
     assert (card.text, card.draft, card.answer) == ("half", "draft", None)
     desk.submit("item0", "whole")
     assert desk.open("item0").text == "whole"
+
+
+def test_a_skip_leaves_a_transcript_and_a_draft_stays_marked(desk):
+    desk.submit("item0", "draft", "draft")
+    desk.skip("item0", "noise")
+    desk.submit("item0", "draft.")
+    history = desk.project.answers.history("item0", TRANSCRIPT)
+    assert [one.how for one in history] == [How.ACCEPTED, How.CORRECTED]
+
+
+def test_a_card_remembers_what_held_when_typing_began(desk):
+    desk.keep("item0", "ho")
+    answer(desk.project, "item0", "from elsewhere", How.IMPORTED)
+    card = desk.open("item0")
+    assert (card.text, card.answer) == ("ho", None)

@@ -126,3 +126,27 @@ def test_audio_is_found_after_moving_and_not_mistaken_for_another(field, tmp_pat
         elsewhere = shutil.move(moved / "c.wav", tmp_path / "renamed.wav")
         assert bring(project.folder, elsewhere).utterances == 0
         assert clip_of(project, third).path == elsewhere
+
+
+def test_an_export_destroys_nothing(project, field, tmp_path):
+    rows = table(field / "t.csv", "audio,text", "a.wav,one")
+    bring(project.folder, rows, audio_only=True)
+    for precious in (rows, field / "b.wav"):
+        with pytest.raises(EarmarkError, match="did not write"):
+            finish(export(project.folder, precious, "tsv"))
+    out = tmp_path / "out" / "all.tsv"
+    for _ in range(2):
+        finish(export(project.folder, out, "tsv"))
+    edited = out.read_bytes().replace(b"\t\t", b"\tedit\t", 1)
+    out.write_bytes(edited)
+    finish(export(project.folder, out, "tsv"))
+    assert sorted(path.name for path in out.parent.iterdir()) == ["all (replaced 1).tsv", "all.tsv"]
+    assert (out.parent / "all (replaced 1).tsv").read_bytes() == edited
+
+
+def test_a_corrected_table_replaces_its_own_rows(project, field):
+    header = "audio,start,end,speaker,text"
+    bring(project.folder, table(field / "t.csv", header, "a.wav,0,0.4,s1,x", "a.wav,0.5,0.9,s2,y"))
+    bring(project.folder, table(field / "t.csv", header, "a.wav,0,0.4,S 1,x", "a.wav,0.55,1,s2,y"))
+    assert [(item.start, item.speaker) for item in items(project)] == [(0, "S 1"), (0.55, "s2")]
+    assert transcripts(project.folder) == ["x", "y"]

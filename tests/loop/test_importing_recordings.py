@@ -1,4 +1,5 @@
 import shutil
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -31,7 +32,7 @@ def test_a_long_recording_is_cut_around_later_annotations(project, tmp_path, cal
     bring(project.folder, demo_table(tmp_path / "t.tsv", call[2:4]), call[0].audio)
     items = sorted(project.items.all(Kind.UTTERANCE), key=lambda item: item.start)
     assert all(covered(row, items) > 0.75 for row in call)
-    assert all(one.overlap(other) <= 0.1 for one, other in zip(items, items[1:], strict=False))
+    assert all(one.overlap(other) <= 0.1 for one, other in pairwise(items))
 
 
 @pytest.mark.parametrize("channel", [EACH, 2])

@@ -14,28 +14,18 @@ from earmark.language.training import train_ngram
 from earmark.lattice.network import ConfusionNetwork
 from earmark.loop.batches import ranked
 from earmark.loop.exporting.run import export
-from earmark.loop.importing.intake import Intake
 from earmark.loop.importing.lattices import inspect_lattices
 from earmark.loop.importing.options import ImportOptions
-from earmark.loop.importing.utterance_ids import UTTERANCE_ID, join_audio
+from earmark.loop.importing.utterance_ids import UTTERANCE_ID
 from earmark.loop.predictions import Predictions
 from earmark.loop.rescoring import rescore
 from earmark.loop.rounds import draft_imported, idle_passes, retrain
 from earmark.loop.settings import change_settings
 from earmark.loop.tasks import task_of, uses_lattices
 from earmark.progress import finish
-from tests import factories
 from tests.benchmarks.lattices import rescored
-from tests.factories import answer, demo_project, noise_file, transcripts
+from tests.factories import answer, bring, demo_project, noise_file, transcripts
 from tests.lattice.graphs import paths, random_lattice
-
-
-def bring(folder, *paths, **options):
-    report = factories.bring(folder, *paths, **options)
-    with Project(folder) as project:
-        finish(join_audio(Intake(project, ImportOptions())))
-    finish(draft_imported(folder))
-    return report
 
 
 def write(path, text):

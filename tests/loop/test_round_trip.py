@@ -75,7 +75,7 @@ def test_boundaries_changed_in_elan_recut_the_items(story, tmp_path, rows):
     original = shutil.copy(tmp_path / "story.eaf", tmp_path / "backup.eaf")
     first = item_at(story, 1).id
     story.checks.add(TRANSCRIPT, [first])
-    story.checks.settle(TRANSCRIPT)
+    story.checks.settle(TRANSCRIPT, Kind.UTTERANCE)
     save(story, tmp_path, rows)
     heir = item_at(story, rows[0][0])
     story.checks.reserve(TRANSCRIPT, heir.kind)

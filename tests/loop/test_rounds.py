@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, Kind
+from earmark.corpus.records import TRANSCRIPT, Item, Kind
 from earmark.errors import EarmarkError
 from earmark.loop.curve import curve_of
 from earmark.loop.learner import lesson_of
@@ -58,8 +58,11 @@ def test_the_lesson_holds_no_check_speech_even_under_another_id(project):
     project.checks.reserve(TRANSCRIPT, Kind.UTTERANCE)
     checks = project.checks.all(TRANSCRIPT)
     project.items.add([replace(project.items.get(checks[0]), id="twin", speaker="z")])
+    project.items.add([Item("its text", kind=Kind.TEXT)])
     for item in items[:20]:
         answer(project, item.id, "a")
+    answer(project, checks[0], "a check's words")
+    answer(project, "its text", "a check's words.")
     lesson = lesson_of(project, TRANSCRIPT, Kind.UTTERANCE)
     taught = {item.id for item, _ in lesson.labelled} | {item.id for item in lesson.unlabelled}
     assert taught == {item.id for item in items} - set(checks)

@@ -26,8 +26,8 @@ def import_files(arguments: Namespace) -> int:
     report = watch(import_paths(arguments.project, arguments.paths, options))
     say(*report.problems)
     with Project(arguments.project) as project:
-        while arguments.prefer and (conflicts := project.conflicts.all()):
-            project.conflicts.settle(conflicts[0], take_theirs=arguments.prefer == "theirs")
+        if arguments.prefer:
+            project.conflicts.settle_all(take_theirs=arguments.prefer == "theirs")
         report.conflicts = len(conflicts := project.conflicts.all())
     for one in conflicts:
         say(f"Here “{one.ours.value}”, and in {one.source} “{one.theirs.value}”.")

@@ -41,8 +41,10 @@ def train(arguments: Namespace) -> None:
 def select(arguments: Namespace) -> None:
     from earmark.loop.batches import ranked, with_checks, within
     from earmark.loop.clips import place
+    from earmark.loop.rounds import draft_imported
     from earmark.loop.tasks import task_of
 
+    watch(draft_imported(arguments.project))
     with Project(arguments.project) as project:
         task = task_of(project)
         rows = [

@@ -68,7 +68,7 @@ class Answers:
         history = self._from("answers WHERE item = ? ORDER BY number", old)
         self.add(replace(one, id=digest(one.id, new), item=new, seconds=0.0) for one in history)
         self._database.write(
-            "INSERT OR IGNORE INTO unfinished SELECT task, ?, text, draft FROM unfinished WHERE item = ?",
+            "INSERT OR IGNORE INTO unfinished SELECT task, ?, text, draft, begun_on FROM unfinished WHERE item = ?",
             *(new, old),
         )
 
@@ -92,7 +92,17 @@ class Answers:
 
     def keep_unfinished(self, item: str, task: str, text: str, draft: str) -> None:
         """Half-typed text, with the draft that it started from. It is not an answer."""
-        self._database.write("INSERT OR REPLACE INTO unfinished VALUES (?, ?, ?, ?)", task, item, text, draft)
+        self._database.write(
+            """INSERT INTO unfinished
+               VALUES (?1, ?2, ?3, ?4, (SELECT id FROM current_answers WHERE task = ?1 AND item = ?2))
+               ON CONFLICT DO UPDATE SET text = ?3, draft = ?4""",
+            *(task, item, text, draft),
+        )
+
+    def when_begun(self, item: str, task: str, now: Answer | None) -> Answer | None:
+        """The answer that held when the item's half-typed text was begun; `now` if it has none."""
+        found = self._database.rows("SELECT begun_on FROM unfinished WHERE task = ? AND item = ?", task, item)
+        return self.by_id(found[0][0]) if found else now
 
     def unfinished(self, item: str, task: str) -> tuple[str, str] | None:
         found = self._database.rows(

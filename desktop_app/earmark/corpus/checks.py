@@ -8,6 +8,16 @@ from collections.abc import Iterable
 from earmark.corpus.database import Database
 from earmark.corpus.records import Kind
 
+# The items that may join or leave the check set: training has seen neither them nor their speech under
+# another id. One that was re-cut keeps the part of its parents.
+_FREE = """SELECT id FROM items AS new WHERE number > ?1 AND kind = ?2 AND NOT retired AND parents = '[]'
+    AND (?1 = 0 OR NOT EXISTS (
+        SELECT 1 FROM items AS old WHERE old.recording = new.recording AND old.start < new.end
+        AND old.number <= ?1 AND old.kind = ?2 AND coalesce(old.channel = new.channel, 1)
+        AND 2 * (min(old.end, new.end) - max(old.start, new.start))
+            > min(old.end - old.start, new.end - new.start)
+        AND NOT EXISTS (SELECT 1 FROM checks WHERE task = ?3 AND item = old.id)))"""
+
 
 def quota(answers: int) -> int:
     """How many of so many answers are check items: a fifth until there are 30, then a twentieth."""
@@ -46,32 +56,34 @@ class Checks:
             "INSERT OR IGNORE INTO checks VALUES (?, ?)", [(task, item) for item in items]
         )
 
-    def settle(self, task: str) -> None:
+    def settle(self, task: str, kind: Kind) -> None:
         """Training is about to read the items, so none of today's can join or leave the check set later."""
-        self._database.write(
-            "INSERT OR REPLACE INTO settings SELECT ?, coalesce(max(number), 0) FROM items", f"settled:{task}"
-        )
+        with self._database.transaction():
+            self.reserve(task, kind)  # an import may be under way, or have been killed
+            self._database.write(
+                "INSERT OR REPLACE INTO settings SELECT ?, coalesce(max(number), 0) FROM items",
+                f"settled:{task}",
+            )
 
     def reserve(self, task: str, kind: Kind) -> None:
         """Meet the quota for the answers there are, and set aside enough for all those to come."""
         database = self._database
         with database.transaction():
             settled = int(database.value("SELECT value FROM settings WHERE name = ?", f"settled:{task}") or 0)
-            database.write(
-                "DELETE FROM checks WHERE task = ? AND item IN (SELECT id FROM items WHERE number > ?)",
-                task,
-                settled,
-            )
+            free = {item for (item,) in database.rows(_FREE, settled, kind, task)}
+            if not free:
+                return
+            released = [(task, item) for item in free.intersection(self.all(task))]
+            database.write_many("DELETE FROM checks WHERE task = ? AND item = ?", released)
+            kept = set(self.all(task))
             rows = database.rows(
-                """SELECT id, number > ?, id IN (SELECT item FROM checks WHERE task = ?),
-                          id IN (SELECT item FROM current_answers WHERE task = ? AND how != 'skipped')
+                """SELECT id, id IN (SELECT item FROM current_answers WHERE task = ? AND how != 'skipped')
                    FROM items WHERE NOT retired AND kind = ? ORDER BY draw""",
-                *(settled, task, task, kind),
+                *(task, kind),
             )
-            answered = [row for row in rows if row[3]]
-            waiting = [row for row in rows if not row[3]]
-            lacking = quota(len(answered)) - sum(row[2] for row in answered)
-            chosen = [row[0] for row in answered if row[1]][: max(0, lacking)]
-            lacking = quota(len(rows)) - sum(row[2] for row in rows) - len(chosen)
-            chosen += [row[0] for row in waiting if row[1]][: max(0, lacking)]
+            answered = [item for item, done in rows if done]
+            lacking = quota(len(answered)) - len(kept.intersection(answered))
+            chosen = [item for item in answered if item in free][: max(0, lacking)]
+            lacking = quota(len(rows)) - len(kept) - len(chosen)
+            chosen += [item for item, done in rows if not done and item in free][: max(0, lacking)]
             self.add(task, chosen)

@@ -48,6 +48,13 @@ class Conflicts:
         ]
         return [Conflict(ours, theirs, source) for ours, theirs, source in pairs if ours and theirs]
 
+    def settle_all(self, take_theirs: bool) -> None:
+        with self._database.transaction():
+            # Settling one changes the others of its item, so those wait for the next pass.
+            while one_each := {(one.ours.item, one.ours.task): one for one in reversed(self.all())}:
+                for conflict in one_each.values():
+                    self.settle(conflict, take_theirs)
+
     def settle(self, conflict: Conflict, take_theirs: bool) -> None:
         with self._database.transaction():
             self._database.write("DELETE FROM conflicts WHERE answer = ?", conflict.theirs.id)

@@ -42,6 +42,9 @@ class Models:
         rows = [(model, item, value) for item, value in drafts.items()]
         self._database.write_many("INSERT OR REPLACE INTO check_drafts VALUES (?, ?, ?)", rows)
 
+    def drop_check_drafts(self, model: str) -> None:
+        self._database.write("DELETE FROM check_drafts WHERE model = ?", model)
+
     def check_drafts(self, task: str, answered_only: bool = False) -> dict[str, dict[str, str]]:
         """By model, then by item."""
         drafts: dict[str, dict[str, str]] = defaultdict(dict)

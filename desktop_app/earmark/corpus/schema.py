@@ -28,16 +28,18 @@ _VERSION_1 = (
         AND number = (SELECT max(number) FROM answers WHERE task = a.task AND item = a.item)""",
     """CREATE TABLE unfinished (
         task TEXT NOT NULL, item TEXT NOT NULL REFERENCES items (id), text TEXT NOT NULL,
-        draft TEXT NOT NULL, PRIMARY KEY (task, item))""",
+        draft TEXT NOT NULL, begun_on TEXT, PRIMARY KEY (task, item))""",
     """CREATE TABLE originals (
         number INTEGER PRIMARY KEY, name TEXT NOT NULL, kind TEXT NOT NULL, recording TEXT NOT NULL,
         source TEXT NOT NULL, details TEXT NOT NULL, UNIQUE (recording, name))""",
     """CREATE TABLE exchanges (
         number INTEGER PRIMARY KEY, recording TEXT NOT NULL, digest TEXT NOT NULL, path TEXT NOT NULL,
         state TEXT NOT NULL, UNIQUE (recording, digest))""",
+    "CREATE INDEX exchanges_by_path ON exchanges (path)",
     """CREATE TABLE conflicts (
         answer TEXT PRIMARY KEY REFERENCES answers (id), against TEXT NOT NULL REFERENCES answers (id),
         source TEXT NOT NULL)""",
+    "CREATE INDEX conflicts_by_against ON conflicts (against)",
     """CREATE TABLE checks (
         task TEXT NOT NULL, item TEXT NOT NULL REFERENCES items (id), PRIMARY KEY (task, item))""",
     """CREATE TABLE queue (

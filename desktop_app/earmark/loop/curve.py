@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import ModelRecord
+from earmark.corpus.records import How, ModelRecord
 from earmark.loop.tasks import Task
 
 _RESAMPLES = 1000
@@ -31,7 +31,14 @@ def curve_of(project: Project, task: Task) -> Curve:
     asked = [answers[item] for item in project.checks.all(task.name) if item in answers]
     drafts = project.models.check_drafts(task.name, answered_only=True)
     models = [model for model in project.models.all(task.name) if drafts.get(model.id)]
-    scored = [a for a in asked if a.given and all(a.item in drafts[model.id] for model in models)]
+    # A check that was answered from a draft, in an exported file, would score the model against itself.
+    scored = [
+        a
+        for a in asked
+        if a.given
+        and a.how not in (How.ACCEPTED, How.CORRECTED)
+        and all(a.item in drafts[model.id] for model in models)
+    ]
     skipped = 100 * sum(not answer.given for answer in asked) / max(len(asked), 1)
     if not models or not scored:
         return Curve(skipped=skipped)

@@ -32,8 +32,8 @@ class Card:
 
     item: Item
     check: bool
-    answer: Answer | None
-    prediction: Prediction | None  # never for a check item that still waits
+    answer: Answer | None  # as it stood when the typing began, so that one that came since can be noticed
+    prediction: Prediction | None  # never for a check item, whose answer must owe nothing to the model
     text: str  # to go on with: what was half typed, else the answer, else nothing
     draft: str  # the machine's draft that half-typed text started from, if any
 
@@ -78,9 +78,10 @@ class Desk:
         given = answer if answer and answer.given else None
         check = project.checks.holds(self.task, item)
         with Predictions(project, self.task) as predictions:
-            prediction = None if check and not given else predictions.get(item)
+            prediction = None if check else predictions.get(item)
         text, draft = project.answers.unfinished(item, self.task) or (given.value if given else "", "")
-        return Card(project.items.get(item), check, answer, prediction, text, draft)
+        seen = project.answers.when_begun(item, self.task, answer)
+        return Card(project.items.get(item), check, seen, prediction, text, draft)
 
     def keep(self, item: str, text: str, draft: str = "") -> None:
         """Store half-typed text, so that it survives navigation and a crash.
@@ -101,13 +102,17 @@ class Desk:
         if not text:
             how = How.CLEARED
         elif not draft:
-            how = How.TYPED
+            before = self.project.answers.get(item, self.task)
+            how = How.CORRECTED if before and before.how in (How.ACCEPTED, How.CORRECTED) else How.TYPED
         else:
             how = How.ACCEPTED if same_text(text, draft) else How.CORRECTED
         self._answer(item, text, how, seconds)
 
     def skip(self, item: str, reason: str, seconds: float = 0.0) -> None:
-        self._answer(item, reason, How.SKIPPED, seconds)
+        """An answer that is there already stays."""
+        before = self.project.answers.get(item, self.task)
+        if not (before and before.given):
+            self._answer(item, reason, How.SKIPPED, seconds)
 
     def _answer(self, item: str, value: str, how: How, seconds: float) -> None:
         answers = self.project.answers

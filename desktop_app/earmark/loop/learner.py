@@ -8,6 +8,7 @@ from typing import Protocol, TypeVar
 
 from earmark.corpus.project import Project
 from earmark.corpus.records import Item, Kind
+from earmark.loop.settings import settings_of
 from earmark.progress import Job
 from earmark.selection.pool import Prediction
 
@@ -49,21 +50,27 @@ class Learner(Protocol[M]):
 def lesson_of(project: Project, task: str, kind: Kind) -> Lesson:
     """The one place where training data leaves the store, so that the check set cannot leak."""
     with project.transaction():
-        project.checks.settle(task)
+        project.checks.settle(task, kind)
         items = project.items.all(kind, Kind.TEXT)
         answers = project.answers.current(task)
         checks = set(project.checks.all(task))
     reserved = defaultdict(list)
     for item in items:
-        if item.id in checks:
+        if item.id in checks and item.recording:
             reserved[item.recording].append(item)
-    # The same speech may have been imported twice, with other boundaries or on another tier.
-    free = [
-        item
-        for item in items
-        if item.id not in checks
-        and all(2 * item.overlap(c) <= min(item.seconds, c.seconds) for c in reserved.get(item.recording, ()))
-    ]
+    clean = settings_of(project).orthography.clean
+    check_texts = {clean(answers[item].value) for item in checks & answers.keys()}
+
+    def is_free(item: Item) -> bool:
+        """The same speech may have been imported twice: with other boundaries, or as its text alone."""
+        if item.kind == Kind.TEXT and kind != Kind.TEXT and item.id in answers:
+            return clean(answers[item.id].value) not in check_texts
+        twins = reserved.get(item.recording or "", ())
+        return item.id not in checks and all(
+            2 * item.overlap(c) <= min(item.seconds, c.seconds) for c in twins
+        )
+
+    free = list(filter(is_free, items))
     return Lesson(
         [(item, answers[item.id].value) for item in free if item.id in answers and answers[item.id].given],
         [item for item in free if item.id not in answers and item.kind == kind],

@@ -1,7 +1,6 @@
 """The model file: one zip of JSON, safetensors, ARPA and a model card. Nothing in it is run."""
 
 import json
-import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -86,10 +85,8 @@ def unpack_encoder(path: Path, folder: Path) -> Path | None:
     """Copy the encoder's weights into `folder`, if the file has them."""
     if not holds_encoder(path):
         return None
-    with _opened(path) as archive, archive.open(_checked(archive, _ENCODER, _LARGEST_ENCODER)) as packed:
-        with (folder / _ENCODER).open("wb") as unpacked:
-            shutil.copyfileobj(packed, unpacked)
-    return folder / _ENCODER
+    with _opened(path) as archive:
+        return Path(archive.extract(_checked(archive, _ENCODER, _LARGEST_ENCODER), folder))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The exports by name."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from earmark.loop.exporting import (
 )
 from earmark.loop.exporting.contents import ExportReport
 from earmark.loop.exporting.options import ExportOptions
+from earmark.loop.exporting.targets import replacing
+from earmark.loop.rounds import draft_imported
 from earmark.progress import Job
 from earmark.wording import counted
 
@@ -60,7 +63,12 @@ def export(folder: Path, target: Path, name: str, options: ExportOptions | None 
         )
         if inside or target.name == DATABASE_NAME or project.recordings.at(target):
             raise EarmarkError(f"{target} is part of a project and will not be overwritten.")
-        report = yield from EXPORTS[name].write(project, target, options or ExportOptions())
+        kind = EXPORTS[name]
+        yield from draft_imported(project.folder)
+        with replacing(project, target) if kind.suffix else nullcontext() as kept:
+            report = yield from kind.write(project, target, options or ExportOptions())
+        if kept:
+            report.notes.append(f"The file that was there is kept as {kept.name}.")
         if restricted := len(project.recordings.restricted()):
             report.notes.append(f"Left out {counted(restricted, 'restricted recording')}.")
         return report

@@ -64,8 +64,12 @@ class _Merge:
     def run(self) -> list[str]:
         revived = self._outdated()
         current = [arrival for arrival in self._arrivals if arrival.item.id not in self._retired]
-        new = [a for a in current if a.item.id not in self._ever and (self._stamp or a.item.id in revived)]
+        new = [arrival for arrival in current if arrival.item.id not in self._ever]
         old = [item for item in self._absent if not item.source or lineage(item, self._ever) & self._had]
+        if not self._stamp:
+            # A table may list only some of a recording's utterances, so it replaces none but its own rows.
+            own = [item for item in self._absent if item.source.get("file") == self._source.name]
+            old, new = (old, [a for a in new if a.item.id in revived]) if revived else (own, new)
         cuts, refused = self._cuts(old, new) if new else ({}, set())
         plain = [a for a in current if a.item.id not in cuts and a.item.id not in refused]
         self._report.utterances += self._project.items.add(arrival.item for arrival in plain)

@@ -73,12 +73,9 @@ def recuts(old: Sequence[Item], links: Mapping[str, Sequence[Item]]) -> dict[str
 
 def apply(project: Project, old: Sequence[Item], cuts: Sequence[Recut]) -> None:
     """Retire the old items, and hand on their place in the check set."""
-    # Choose now among the items that came before, because settling then fixes everyone's place.
-    project.checks.reserve(TRANSCRIPT, cuts[0].item.kind)
     reserved = set(project.checks.all(TRANSCRIPT))
     project.items.add(cut.item for cut in cuts)
     project.checks.add(TRANSCRIPT, [cut.item.id for cut in cuts if reserved.intersection(cut.item.parents)])
-    project.checks.settle(TRANSCRIPT)
     retiring = {parent for cut in cuts for parent in cut.item.parents}
     project.items.retire(retiring)
     index = Nearby(cut.item for cut in cuts)

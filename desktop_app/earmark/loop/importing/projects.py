@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from earmark.corpus.lattices import Lattices
 from earmark.corpus.project import DATABASE_NAME, Project
 from earmark.corpus.records import TRANSCRIPT, Answer, same_text
 from earmark.errors import EarmarkError
@@ -40,6 +41,13 @@ def _merge_recordings(ours: Project, theirs: Project) -> None:
         if name not in known
     )
     ours.recordings.restrict(theirs.recordings.restricted())
+    with Lattices(ours) as here, Lattices(theirs) as there:
+        if lacking := there.items() - here.items():
+            with here.transaction():
+                here.add_words(there.words())
+                for item in lacking:
+                    if stored := there.get(item):
+                        here.put(item, *stored)
     kept = {(one.recording, one.copy.name) for one in ours.originals.all()}
     for one in theirs.originals.all():
         if (one.recording, one.copy.name) not in kept and one.copy.is_file():

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Kind, Recording
+from earmark.formats.lattices import LatticeFormat, lattice_format
 from earmark.loop.importing.annotations import import_annotations
 from earmark.loop.importing.intake import ImportReport, Intake
 from earmark.loop.importing.kaldi_data import import_kaldi_folder
@@ -16,6 +17,8 @@ from earmark.loop.importing.seeding import import_model
 from earmark.loop.importing.survey import survey
 from earmark.loop.importing.tables import import_table
 from earmark.loop.importing.texts import import_sidecars, import_text
+from earmark.loop.importing.utterance_ids import join_audio
+from earmark.loop.rounds import draft_imported
 from earmark.progress import Job, Progress
 
 __all__ = ["ImportOptions", "ImportReport", "import_paths"]
@@ -34,13 +37,16 @@ def import_paths(folder: Path, paths: Sequence[Path], options: ImportOptions) ->
             yield from _each(intake, import_kaldi_folder, found.kaldi_folders)
             annotated = yield from _each(intake, import_annotations, found.annotations)
             yield from import_sidecars(intake, found.sidecars)
-            yield from _each(intake, import_lattices, found.lattices)
+            richest_first = sorted(found.lattices, key=lambda path: lattice_format(path) == LatticeFormat.CTM)
+            yield from _each(intake, import_lattices, richest_first)
+            yield from join_audio(intake)
             audio = [*found.audio, *found.sidecars.values(), *(recording.path for recording in annotated)]
             yield from import_audio(intake, list(dict.fromkeys(audio)))
             yield from _each(intake, import_text, found.texts)
             yield from _each(intake, import_model, found.models)
         finally:
             project.checks.reserve(TRANSCRIPT, Kind.UTTERANCE)
+        yield from draft_imported(project.folder)
         intake.report.notes += found.notes
         return intake.report
 

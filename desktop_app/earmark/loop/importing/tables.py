@@ -22,6 +22,8 @@ _SOUND_SECONDS = 0.4
 
 def import_table(intake: Intake, path: Path) -> Job[None]:
     arrivals = yield from table_arrivals(intake, path)
+    if not arrivals:
+        raise EarmarkError(f"{path} has no row that could be used.")
     merge(intake, path, arrivals)
 
 
@@ -37,6 +39,8 @@ def table_arrivals(intake: Intake, path: Path) -> Job[list[Arrival]]:
         try:
             if row.audio:
                 arrival = _spoken(intake, path, row, row.audio, kind)
+            elif intake.options.audio_only:
+                continue
             elif row.text:
                 repeats[row.text] += 1
                 arrival = _arrival(

@@ -1,4 +1,4 @@
-"""Plain text: the transcript beside an audio file, or prose, word lists and ARPA files to learn spelling from."""
+"""Plain text: a transcript beside its audio, or prose, word lists and ARPA files to learn spelling from."""
 
 from collections.abc import Mapping
 from itertools import islice

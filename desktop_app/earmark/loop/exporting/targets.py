@@ -1,0 +1,40 @@
+"""An export to a single file never destroys what was there, unless Earmark wrote that and nobody changed it."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from earmark.audio.reading import AUDIO_SUFFIXES, fingerprint
+from earmark.corpus.project import Project
+from earmark.errors import EarmarkError
+from earmark.formats.annotation_files import ANNOTATION_SUFFIXES
+from earmark.formats.table import TABLE_SUFFIXES, read_table
+from earmark.loop.exporting.tables import REPORTED_COLUMNS
+
+
+@contextmanager
+def replacing(project: Project, target: Path) -> Iterator[Path | None]:
+    """Yields the copy that was kept of an earlier file, if one had to be."""
+    record = f"written:{target}"
+    kept = None
+    if target.is_file() and target.stat().st_size and fingerprint(target) != project.settings().get(record):
+        if _is_source(target):
+            raise EarmarkError(f"{target} holds work that Earmark did not write; choose another name.")
+        names = (target.with_stem(f"{target.stem} (replaced {number})") for number in count(1))
+        kept = Path(shutil.copy2(target, next(name for name in names if not name.exists())))
+    try:
+        yield kept
+    except BaseException:
+        if kept:
+            kept.unlink()
+        raise
+    project.set(**{record: fingerprint(target)})
+
+
+def _is_source(path: Path) -> bool:
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        with suppress(EarmarkError):
+            return any(REPORTED_COLUMNS[0] not in row.extra for row in read_table(path))
+    return path.suffix.lower() in {*AUDIO_SUFFIXES, *ANNOTATION_SUFFIXES}
