@@ -1,56 +1,98 @@
-"""N-gram models from text, by interpolated modified Kneser-Ney smoothing (Chen and Goodman, 1998)."""
+"""N-gram models from counts that may be fractional.
 
-from collections.abc import Iterable, Sequence
+The default is interpolated modified Kneser-Ney smoothing (Chen and Goodman, 1998), with every count
+replaced by its expectation (Zhang and Chiang, 2014). On certain text the two are the same.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.language.counts import Counts, count_ngrams
-from earmark.language.ngram import BEGIN, MARKS, NEVER, NGram, levels
+from earmark.language.counts import Counts, Doubt, count_ngrams, tally
+from earmark.language.ngram import BEGIN, MARKS, NEVER, ROOT, NGram, levels
 
-# For counts of 0, 1, 2 and more, where the text is too small or too regular to estimate them.
-_USUAL_DISCOUNTS = np.array([0.0, 0.5, 1.0, 1.5])
+# For counts of 1, 2 and more, where the text is too small or too regular to estimate them.
+_USUAL_DISCOUNTS = np.array([0.5, 1.0, 1.5])
+_TINY = 1e-12
+
+Reals = NDArray[np.float64]
 
 
-def train_ngram(sentences: Sequence[Sequence[str]], order: int, vocabulary: Iterable[str] = ()) -> NGram:
+def train_ngram(
+    sentences: Sequence[Sequence[str]],
+    order: int,
+    vocabulary: Iterable[str] = (),
+    doubt: Doubt | None = None,
+    smoothing: str = "interpolated",
+) -> NGram:
     """A model of the sentences. Tokens of `vocabulary` that they lack get a share of their own."""
-    return kneser_ney(count_ngrams(sentences, order, vocabulary))
+    return SMOOTHINGS[smoothing](count_ngrams(sentences, order, vocabulary, doubt))
 
 
-def kneser_ney(counts: Counts) -> NGram:
+def interpolated(counts: Counts) -> NGram:
+    return _interpolate(counts, *_kneser_ney(counts))
+
+
+def add_one(counts: Counts) -> NGram:
+    """Each context gets one more count for each token, shared out as the next shorter context would."""
+    extra = np.full(len(counts.count), MARKS + len(counts.vocabulary) - 1.0)
+    return _interpolate(counts, counts.count, extra)
+
+
+def back_off(counts: Counts) -> NGram:
+    """A shorter context is asked only about the tokens that the longer one has not seen."""
+    return _interpolate(counts, *_kneser_ney(counts), only_unseen=True)
+
+
+SMOOTHINGS: dict[str, Callable[[Counts], NGram]] = {
+    "interpolated": interpolated,
+    "back-off": back_off,
+    "add-one": add_one,
+}
+
+
+def _kneser_ney(counts: Counts) -> tuple[Reals, Reals]:
+    """The count that each n-gram keeps, and the count that each context has to spare."""
+    entries = len(counts.count)
     # An n-gram counts once for each token seen before it. The longest ones, and those that open a
     # sentence, have no such token and keep their own count.
-    preceded = np.bincount(counts.suffix, minlength=len(counts.count))
-    adjusted = np.where(preceded > 0, preceded, counts.count)
-    discount = np.zeros(len(adjusted))
+    adjusted, chances = tally(counts.suffix, 1.0 - counts.chances[:, 0].astype(np.float64), entries)
+    own = np.bincount(counts.suffix, minlength=entries) == 0
+    adjusted[own], chances[own] = counts.count[own], counts.chances[own]
+    discount = np.zeros(entries)
     for level in levels(counts.parent):
-        discount[level] = _discounts(adjusted[level])[np.minimum(adjusted[level], 3)]
-    return _interpolate(counts, adjusted - discount, discount)
+        once, twice, more = _discounts(chances[level].sum(axis=0, dtype=np.float64)[1:])
+        never, one, two = chances[level, :3].T
+        discount[level] = once * one + twice * two + more * np.maximum(1 - never - one - two, 0)
+    return np.maximum(adjusted - discount, 0), np.bincount(counts.parent[1:], discount[1:], entries)
 
 
-def _discounts(adjusted: NDArray[np.int64]) -> NDArray[np.float64]:
-    seen = np.bincount(np.minimum(adjusted, 5), minlength=6)[1:5]
+def _discounts(seen: Reals) -> Reals:
+    """From how many n-grams were seen once, twice, three and four times."""
     if not seen.all():
         return _USUAL_DISCOUNTS
     times = np.arange(1, 4)
     estimate = times - (times + 1) * seen[0] / (seen[0] + 2 * seen[1]) * seen[1:] / seen[:-1]
-    return np.append(0.0, estimate) if (estimate > 0).all() else _USUAL_DISCOUNTS
+    return estimate if (estimate > 0).all() else _USUAL_DISCOUNTS
 
 
-def _interpolate(counts: Counts, kept: NDArray[np.float64], given: NDArray[np.float64]) -> NGram:
-    """Each n-gram keeps part of its count and gives the rest to the next shorter context's distribution."""
+def _interpolate(counts: Counts, kept: Reals, spare: Reals, only_unseen: bool = False) -> NGram:
+    """Each context gives what it has to spare to the next shorter context's distribution."""
     parent, entries = counts.parent, len(kept)
-    total = np.bincount(parent[1:], (kept + given)[1:], entries)
-    spare = np.bincount(parent[1:], given[1:], entries)
-    spare[total == 0] = total[total == 0] = 1.0
+    total = np.bincount(parent[1:], kept[1:], entries)
+    spare = np.where(total > 0, spare, 1.0)
+    total += spare
     backoff = spare / total
     # Below the unigrams, every token but BEGIN is equally likely.
     probability = np.full(entries, 1 / (MARKS + len(counts.vocabulary) - 1))
     for level in levels(parent):
-        context = parent[level]
-        probability[level] = (
-            kept[level] / total[context] + backoff[context] * probability[counts.suffix[level]]
-        )
+        context, below = parent[level], probability[counts.suffix[level]]
+        if only_unseen and context[0] != ROOT:
+            below = np.where(kept[level] > 0, 0.0, below)
+            asked = 1 - np.bincount(context, probability[counts.suffix[level]] - below, entries)
+            backoff /= np.maximum(asked, _TINY)
+        probability[level] = kept[level] / total[context] + backoff[context] * below
     log_prob = np.log(probability)
     log_prob[1 + BEGIN] = NEVER
     return NGram.from_entries(counts.vocabulary, parent, counts.token, log_prob, np.log(backoff))
