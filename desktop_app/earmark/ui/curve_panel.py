@@ -93,6 +93,7 @@ class CurvePanel(Panel):
         last = curve.points[-1]
         self.figure.setText(f"{last.error:.1f}%")
         self.interval.setText(f"Likely between {last.low:.1f}% and {last.high:.1f}%")
+        self.interval.setVisible(curve.checks > 1)  # one item resampled shows no spread
         self.plot.draw(curve.points)
         rough = " So few give only a rough figure." if curve.checks < _FEW_CHECKS else ""
         self.basis.setText(

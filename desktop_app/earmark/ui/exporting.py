@@ -12,9 +12,8 @@ from earmark.loop.exporting.contents import ExportReport
 from earmark.loop.exporting.options import ExportOptions
 from earmark.loop.exporting.run import EXPORTS, export
 from earmark.loop.settings import settings_of
-from earmark.recognizer.encoder_catalog import encoder_spec, is_installed
+from earmark.recognizer.encoder_catalog import encoder_spec, is_installed, weights_path
 from earmark.ui.dialogs import Dialog, pick_folder, pick_target
-from earmark.ui.encoders import size_of
 from earmark.ui.file_field import FileField
 from earmark.ui.jobs import Request
 from earmark.ui.notices import Notices
@@ -44,7 +43,7 @@ class ExportDialog(Dialog):
         super().__init__(parent, f"Export: {kind.title}")
         self.drafts = QCheckBox("Include the model's &drafts where nobody has transcribed")
         self.template = FileField("Template", "None: Earmark's own tiers", "ELAN files (*.eaf *.etf)")
-        self.encoder = QCheckBox(f"Put the &encoder inside (adds {size_of(spec)})")
+        self.encoder = QCheckBox()
         parts: list[Part] = [label(kind.note, wrap=True)] if kind.note else []
         if name in _DRAFTS:
             self.drafts.setChecked(_DRAFTS[name])
@@ -52,6 +51,8 @@ class ExportDialog(Dialog):
         if name == "eaf":
             parts.append(column(label(_TEMPLATE, wrap=True), self.template))
         if name == "model" and spec.download_bytes and is_installed(spec):
+            megabytes = weights_path(spec).stat().st_size / 1e6
+            self.encoder.setText(f"Put the &encoder inside (adds {megabytes:,.0f} MB)")
             why = f"For a colleague with no internet, who could not download {spec.title}."
             parts.append(column(self.encoder, label(why, "quiet", wrap=True)))
         if restricted := len(project.recordings.restricted()):

@@ -75,7 +75,8 @@ class StatusBar(QStatusBar):
         parts = [f"Model {status.models}" if status.models else "No model yet"]
         if curve.points:
             last = curve.points[-1]
-            parts.append(f"{last.error:.1f}% ± {(last.high - last.low) / 2:.1f} letters wrong")
+            spread = f" ± {(last.high - last.low) / 2:.1f}" if curve.checks > 1 else ""
+            parts.append(f"{last.error:.1f}%{spread} letters wrong")
         counts = f"{status.transcribed:,} of {status.utterances:,} utterances transcribed"
         minutes = f"{amount(status.transcribed_minutes)} of {amount(status.minutes)} transcribed"
         parts.append(minutes if status.minutes else counts)
