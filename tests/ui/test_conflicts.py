@@ -30,7 +30,7 @@ def test_a_colleagues_copy_merges_and_the_user_chooses(desk, tmp_path):
     desk.type("half typed")
     desk.drop(copy)
     desk.push("Merge")
-    desk.wait(lambda: "conflicts" in desk.view.notices.shown)
+    desk.wait(lambda: "3 texts changed both" in desk.reads())
     desk.push("Compare", desk.view.notices)
     dialog = desk.dialog()
     assert dialog.theirs.text.toPlainText() == "wa <i>theirs 0"
