@@ -20,7 +20,7 @@ from earmark.progress import Job, Progress
 from earmark.recognizer.encoder_catalog import EncoderSpec, weights_path
 
 _HUB_FILE = "model.safetensors"
-_DTYPES = {"F16": np.dtype("<f2"), "F32": np.dtype("<f4")}
+_DTYPES: dict[str, np.dtype] = {"F16": np.dtype("<f2"), "F32": np.dtype("<f4")}
 _LONGEST_HEADER = 1 << 24
 _CHUNK_BYTES = 1 << 16  # small, so that Stop answers soon on a slow line
 _TIMEOUT_SECONDS = 15

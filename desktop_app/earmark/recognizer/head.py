@@ -65,8 +65,7 @@ def forward(
     state = functional.linear(frames, weights["input"].to(dtype)) + weights["input_bias"]
     blocks = (weights[name].to(dtype) for name in ("widen", "widen_bias", "narrow"))
     for taps, widen, bias, narrow in zip(weights["filter"], *blocks, strict=True):
-        state = state + _filter(_normal(state) * filled, taps)
-        hidden = functional.linear(_normal(state).to(dtype), widen, bias).relu_()
+        hidden = functional.linear(_normal(_filter(state * filled, taps)).to(dtype), widen, bias).relu_()
         state = state + functional.linear(drop(hidden), narrow)
     scores = functional.linear(drop(_normal(state).to(dtype)), weights["output"].to(dtype))
     return (scores + weights["output_bias"]).log_softmax(1)

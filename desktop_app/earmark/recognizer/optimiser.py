@@ -1,6 +1,6 @@
 """Muon (Jordan et al. 2024) for the blocks' matrices, and AdamW for the rest.
 
-Muon gives every direction of an update the same length, and a small head then needs about half the steps.
+Muon gives every direction of an update the same length, and a small head then needs fewer steps.
 torch's own version always multiplies in bfloat16, which most laptops emulate slowly.
 """
 
@@ -9,8 +9,8 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor
 
-_ADAM_RATE = 3e-3
-_MUON_RATE = 8e-3
+_ADAM_RATE = 0.01
+_MUON_RATE = 0.02
 _DECAY = 0.1
 _MOMENTUM = 0.9
 _SQUARE_MOMENTUM = 0.98
