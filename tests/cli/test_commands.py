@@ -36,7 +36,7 @@ def place(tmp_path_factory):
     demo_table(place / "test.tsv", [rows[at] for at in order[130:150]])
     assert main(["import", str(place / "p"), str(place / "done.tsv"), str(place / "rest.tsv")]) == 0
     with Project(place / "p") as project:
-        change_settings(project, effort=0.5, self_training=False)
+        change_settings(project, effort=0.25, self_training=False)
     assert main(["train", str(place / "p"), "--encoder", "log-mel"]) == 0
     assert main(["export", str(place / "p"), str(place / "m.earmark"), "--format", "model"]) == 0
     return place

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, How
+from earmark.corpus.records import TRANSCRIPT, How, Kind
 from tests.annotation_files import (
     draft,
     edit,

@@ -55,7 +55,7 @@ def test_the_alphabet_grows_and_check_items_teach_nothing(trained):
 
 def test_the_lesson_holds_no_check_speech_even_under_another_id(project):
     items = add_items(project, 50)
-    project.checks.reserve(TRANSCRIPT, Kind.UTTERANCE)
+    project.checks.settle(TRANSCRIPT, Kind.UTTERANCE)
     checks = project.checks.all(TRANSCRIPT)
     project.items.add([replace(project.items.get(checks[0]), id="twin", speaker="z")])
     project.items.add([Item("its text", kind=Kind.TEXT)])
@@ -63,6 +63,7 @@ def test_the_lesson_holds_no_check_speech_even_under_another_id(project):
         answer(project, item.id, "a")
     answer(project, checks[0], "a check's words")
     answer(project, "its text", "a check's words.")
+    project.checks.fix(TRANSCRIPT)
     lesson = lesson_of(project, TRANSCRIPT, Kind.UTTERANCE)
     taught = {item.id for item, _ in lesson.labelled} | {item.id for item in lesson.unlabelled}
     assert taught == {item.id for item in items} - set(checks)
@@ -93,6 +94,7 @@ def test_awkward_utterances_are_named_and_the_rest_is_learned(trained, tmp_path)
     (tmp_path / "t.csv").write_text(f"audio,text\nshort.wav,{'long ' * 40}\ngone.wav,a\nlong.wav,b")
     bring(trained.folder, tmp_path / "t.csv")
     trained.database.write("DELETE FROM checks")
+    trained.checks.fix(TRANSCRIPT)
     (tmp_path / "gone.wav").unlink()
     outcome = finish(retrain(trained.folder))
     assert outcome.trained

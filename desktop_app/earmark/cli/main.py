@@ -15,6 +15,7 @@ from earmark.errors import EarmarkError, explain
 from earmark.loop.importing.options import EACH, MIX
 
 _FORMATS = "eaf, textgrid, tsv, flextext, srt, vtt, model, onnx, arpa, lexicon, kaldi, ctm, slf or mesh"
+_SET = "change an advanced setting; may be repeated"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -89,6 +90,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     one = command("train", project_commands.train, "retrain the model", "project", download=True)
     one.add_argument("--encoder", metavar="NAME", help="switch the project to this encoder; all work is kept")
+    one.add_argument("--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help=_SET)
 
     one = command("select", project_commands.select, "list the next batch, changing nothing", "project")
     one.add_argument("--minutes", type=_positive, required=True, metavar="M")
@@ -116,6 +118,10 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     one.add_argument("--strategy", type=str.lower, metavar="NAME")
     one.add_argument("--encoder", metavar="NAME")
     one.add_argument("--no-self-training", dest="self_training", action="store_false")
+    one.add_argument("--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help=_SET)
+    one.add_argument(
+        "--features", type=Path, metavar="FOLDER", help="keep encoder features here between runs"
+    )
     one.add_argument("--seed", type=int, default=0, metavar="N")
 
     one = command("encoder", model_commands.encoder, "install an encoder on this computer", download=True)
@@ -133,6 +139,15 @@ def _add_lattice_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--acoustic-scale", type=_positive, metavar="X")
     group.add_argument("--frame-shift", type=_positive, metavar="SECONDS")
     group.add_argument("--non-words", type=lambda text: tuple(text.split(",")), metavar="A,B")
+
+
+def _setting(text: str) -> tuple[str, object]:
+    from earmark.loop.settings import parsed_setting
+
+    try:
+        return parsed_setting(*text.partition("=")[::2])
+    except EarmarkError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
 
 
 def _channel(text: str) -> int:

@@ -35,6 +35,9 @@ def simulate(arguments: Namespace) -> None:
 
     names = ("encoder", "strategy", "seed", "self_training")
     settings = {name: getattr(arguments, name) for name in names if getattr(arguments, name) is not None}
+    settings |= dict(arguments.set)
+    if arguments.features:
+        settings["features_folder"] = str(arguments.features.resolve())
     require_encoder(Settings(**settings).encoder, arguments.download)
     outcome = watch(simulation.simulate(arguments.pool, arguments.test, arguments.minutes, settings))
     say(*outcome.problems)

@@ -20,6 +20,7 @@ def train(arguments: Namespace) -> None:
     with Project(arguments.project) as project:
         if not (project.answers.work(TRANSCRIPT).answers or seed_of(project)):
             raise EarmarkError(f"{project.folder} has no transcripts to learn from yet.")
+        change_settings(project, **dict(arguments.set))
         if arguments.encoder or not uses_lattices(project):
             require_encoder(arguments.encoder or settings_of(project).encoder, arguments.download)
         if arguments.encoder:

@@ -68,7 +68,8 @@ class Answers:
         history = self._from("answers WHERE item = ? ORDER BY number", old)
         self.add(replace(one, id=digest(one.id, new), item=new, seconds=0.0) for one in history)
         self._database.write(
-            "INSERT OR IGNORE INTO unfinished SELECT task, ?, text, draft, begun_on FROM unfinished WHERE item = ?",
+            """INSERT OR IGNORE INTO unfinished
+               SELECT task, ?, text, draft, begun_on FROM unfinished WHERE item = ?""",
             *(new, old),
         )
 

@@ -60,10 +60,13 @@ class Checks:
         """Training is about to read the items, so none of today's can join or leave the check set later."""
         with self._database.transaction():
             self.reserve(task, kind)  # an import may be under way, or have been killed
-            self._database.write(
-                "INSERT OR REPLACE INTO settings SELECT ?, coalesce(max(number), 0) FROM items",
-                f"settled:{task}",
-            )
+            self.fix(task)
+
+    def fix(self, task: str) -> None:
+        """Settle the check set exactly as it is."""
+        self._database.write(
+            "INSERT OR REPLACE INTO settings SELECT ?, coalesce(max(number), 0) FROM items", f"settled:{task}"
+        )
 
     def reserve(self, task: str, kind: Kind) -> None:
         """Meet the quota for the answers there are, and set aside enough for all those to come."""

@@ -33,3 +33,11 @@ def error_rates(pairs: Iterable[tuple[str, str]], orthography: Orthography) -> t
         stretches = orthography.stretches(transcript)
         sums += (*edits(stretches, draft), *edits([s.split() for s in stretches], draft.split()))
     return float(100 * sums[0] / max(sums[1], 1)), float(100 * sums[2] / max(sums[3], 1))
+
+
+def clearly_best(errors: np.ndarray) -> int:
+    """The column with the fewest errors, if it beats the first by more than chance would; else the first."""
+    if len(errors) < 2:
+        return 0
+    gains = errors[:, :1] - errors
+    return int(np.argmax(gains.sum(axis=0) - 2 * np.sqrt((gains**2).sum(axis=0))))

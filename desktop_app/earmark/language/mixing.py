@@ -37,20 +37,24 @@ def mix(models: Sequence[NGram], weights: Sequence[float]) -> NGram:
 
 def fit_weights(models: Sequence[NGram], held_out: Sequence[Sequence[str]]) -> list[float]:
     """The weights under which sentences that none of the models has seen are most likely, by EM."""
-    weights = np.full(len(models), 1 / len(models))
-    if not held_out:
-        return weights.tolist()
     size = len(set().union(*(model.vocabulary for model in models)))
     columns = []
     for model in models:
-        text = np.concatenate([np.append(model.encode(sentence), END) for sentence in held_out])
+        text = np.array(
+            [token for sentence in held_out for token in (*model.encode(sentence), END)], np.int64
+        )
         share = np.where(text == UNKNOWN, 1 / (1 + size - len(model.vocabulary)), 1.0)
         columns.append(share * np.exp(_text_scores(model.trie, model.start, text)))
-    chances = np.column_stack(columns) + _TINY
-    for _ in range(_EM_STEPS):
-        parts = chances * weights
+    return likeliest_weights(np.column_stack(columns)).tolist()
+
+
+def likeliest_weights(chances: NDArray[np.float64]) -> NDArray[np.float64]:
+    """From each model's probability of each event, as (events, models). Equal if there are no events."""
+    weights = np.full(chances.shape[1], 1 / chances.shape[1])
+    for _ in range(_EM_STEPS if len(chances) else 0):
+        parts = (chances + _TINY) * weights
         weights = (parts / parts.sum(axis=1, keepdims=True)).mean(axis=0)
-    return weights.tolist()
+    return weights
 
 
 def _union(models: Sequence[NGram], vocabulary: tuple[str, ...]) -> tuple[NDArray[np.int64], ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 UNSURE = 0.7  # a word whose confidence is below this is called unsure
@@ -70,6 +71,21 @@ class ConfusionNetwork:
                 kept += (choice,)
             if any(word for word, _ in kept):
                 slots.append(Slot(slot.start, slot.end, kept, kept.index(choice)))
+        return ConfusionNetwork(tuple(slots))
+
+    def with_confidences(self, confidences: Iterable[float]) -> ConfusionNetwork:
+        """Give each word of the transcript this figure. Its rivals shrink if there is no room for them."""
+        given, slots = iter(confidences), []
+        for slot in self.slots:
+            if slot.word:
+                confidence = next(given)
+                rivals = sum(p for word, p in slot.alternatives if word != slot.word)
+                scale = min(1.0, (1 - confidence) / rivals) if rivals else 0.0
+                pairs = [(w, confidence if w == slot.word else p * scale) for w, p in slot.alternatives]
+                pairs.sort(key=lambda pair: -pair[1])
+                chosen = pairs.index((slot.word, confidence))
+                slot = Slot(slot.start, slot.end, tuple((w, round(p, 4)) for w, p in pairs), chosen)
+            slots.append(slot)
         return ConfusionNetwork(tuple(slots))
 
     def to_json(self) -> str:

@@ -18,6 +18,13 @@ def best_path(lattice: Lattice, scales: Scales) -> Indices:
     return heaviest_path(lattice, lattice.scores(scales))
 
 
+def sample_paths(lattice: Lattice, scales: Scales, count: int, seed: int = 0) -> list[Indices]:
+    """Paths drawn by their probability."""
+    posteriors = arc_posteriors(lattice, scales)
+    arcs, ends = _walk(lattice.source, lattice.target, posteriors, lattice.states, count, seed)
+    return np.split(arcs, ends[:-1])
+
+
 def heaviest_path(lattice: Lattice, weights: Reals) -> Indices:
     """The arcs of the path with the largest sum of `weights`. Of tied arcs the first wins."""
     return _viterbi(lattice.source, lattice.target, weights, lattice.states)
@@ -62,3 +69,24 @@ def _viterbi(source: Indices, target: Indices, weights: Reals, states: int) -> I
         path[first] = entry[state]
         state = source[entry[state]]
     return path[first:]
+
+
+@njit(nogil=True, cache=True)
+def _walk(
+    source: Indices, target: Indices, posteriors: Reals, states: int, count: int, seed: int
+) -> tuple[Indices, Indices]:
+    np.random.seed(seed)  # noqa: NPY002 (numba's generator, which is private to the thread)
+    first = np.searchsorted(source, np.arange(states + 1))
+    arcs, ends, size = np.empty(count * states, np.int32), np.empty(count, np.int32), 0
+    for path in range(count):
+        state = 0
+        while state < states - 1:
+            arc, stop = first[state], first[state + 1]
+            left = np.random.random() * posteriors[arc:stop].sum()  # noqa: NPY002
+            while arc < stop - 1 and left >= posteriors[arc]:
+                left -= posteriors[arc]
+                arc += 1
+            arcs[size], state = arc, target[arc]
+            size += 1
+        ends[path] = size
+    return arcs[:size], ends

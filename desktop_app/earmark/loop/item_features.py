@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,7 @@ from earmark.corpus.project import Project
 from earmark.corpus.records import Item, Kind, span_id
 from earmark.errors import EarmarkError, explain
 from earmark.loop.clips import clip_of
+from earmark.loop.settings import settings_of
 from earmark.progress import Job, Progress
 from earmark.recognizer.encoder_catalog import EncoderSpec
 from earmark.recognizer.feature_cache import FeatureCache, Features
@@ -25,13 +27,17 @@ _BATCH_SECONDS = 60.0
 _SPARE_BYTES = 200_000_000  # the cache must never take the room that the next transcript needs
 
 
+def features_folder(project: Project) -> Path:
+    return Path(settings_of(project).features_folder or project.cache_folder / "features")
+
+
 class ItemFeatures:
     def __init__(self, project: Project, spec: EncoderSpec, problems: list[str]) -> None:
         """An item that cannot be encoded is left out, and a sentence about it is added to `problems`."""
         self._project = project
         self._spec = spec
         self._problems = problems
-        self._cache = FeatureCache(project.cache_folder / "features" / spec.name)
+        self._cache = FeatureCache(features_folder(project) / spec.name)
 
     def cached(self, items: Sequence[Item]) -> list[Item]:
         keyed = [(item, _key(item)) for item in items if item.recording]

@@ -14,7 +14,7 @@ from earmark.atomic import atomic_path
 from earmark.corpus.lattices import Lattices
 from earmark.corpus.project import Project
 from earmark.corpus.records import Item, draw
-from earmark.corpus.scoring import edits
+from earmark.corpus.scoring import clearly_best, edits
 from earmark.errors import EarmarkError
 from earmark.formats.arpa import read_arpa, write_arpa
 from earmark.formats.decoding import Decoding
@@ -29,7 +29,7 @@ from earmark.loop.background import background_names, background_of
 from earmark.loop.learner import Lesson
 from earmark.loop.rescoring import Rescored, rescore
 from earmark.loop.settings import Settings
-from earmark.progress import Job, Progress
+from earmark.progress import Job, Progress, finish
 from earmark.selection.pool import Prediction
 
 _FORMAT = 1
@@ -50,6 +50,8 @@ class Rescorer:
 
 
 class LatticeLearner:
+    name = "lattices"
+
     def __init__(self, project: Project, settings: Settings) -> None:
         self.problems: list[str] = []
         self._project = project
@@ -62,6 +64,9 @@ class LatticeLearner:
         aligning = settings.pivot, settings.use_times, settings.seed
         return self._store.revision(), background_names(self._project), settings.orthography, aligning
 
+    def drafting(self) -> object:
+        return self.recipe()
+
     def ready(self, items: Sequence[Item]) -> list[Item]:
         stored = self._store.items()
         return [item for item in items if item.id in stored]
@@ -70,6 +75,12 @@ class LatticeLearner:
         """A transcript with no lattice still teaches the n-gram."""
         yield from ()
         return list(items)
+
+    def untrained(self) -> Rescorer:
+        return finish(self.train(Lesson([], []), None))
+
+    def passes(self, lesson: Lesson) -> int:
+        return 0
 
     def train(self, lesson: Lesson, previous: Rescorer | None) -> Job[Rescorer]:
         yield Progress("Learning the words")
@@ -106,7 +117,7 @@ class LatticeLearner:
                 yield Progress("Weighing the new words against the old", len(errors), len(trials))
                 if (decoding := self._decoding(item)) and not decoding.final:
                     errors.append(self._errors(decoding, unaware, shares, texts[item]))
-        return Rescorer(ngram(range(_FOLDS)), shares[_clearly_best(np.array(errors))])
+        return Rescorer(ngram(range(_FOLDS)), shares[clearly_best(np.array(errors))])
 
     def lattices(self, model: Rescorer, items: Sequence[Item]) -> Job[dict[str, tuple[Lattice, Scales]]]:
         decodings = yield from self._rescored(model, items)
@@ -179,11 +190,3 @@ class LatticeLearner:
         drafts = [self._network(replace(decoding, lattice=expanded.with_share(s))).text for s in shares]
         said = [stretch.split() for stretch in stretches]
         return [edits(said, self._settings.orthography.clean(draft).split())[0] for draft in drafts]
-
-
-def _clearly_best(errors: np.ndarray) -> int:
-    """The column with the fewest errors, if it beats the first by more than chance would; else the first."""
-    if len(errors) < 2:
-        return 0
-    gains = errors[:, :1] - errors
-    return int(np.argmax(gains.sum(axis=0) - 2 * np.sqrt((gains**2).sum(axis=0))))

@@ -1,8 +1,8 @@
 """What the round needs from a task: transcripts now stand behind it, and any other kind of label can."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -19,15 +19,27 @@ M = TypeVar("M")
 class Lesson:
     """All that a learner may learn from. The check set is in neither part."""
 
-    labelled: Sequence[tuple[Item, str]]
+    labelled: Sequence[tuple[Item, str]]  # oldest answer first
     unlabelled: Sequence[Item]
+    drafts: Mapping[str, Prediction] = field(default_factory=dict)  # of unlabelled items, to learn from
+    idle: bool = False  # nobody is waiting for the model
 
 
 class Learner(Protocol[M]):
+    name: str  # tells its models from another learner's
     problems: list[str]  # a sentence for each thing that it had to leave out
 
     def recipe(self) -> object:
         """The settings that shape a model. When its text changes, the model is out of date."""
+
+    def drafting(self) -> object:
+        """What shapes a prediction besides the model. When its text changes, the predictions are stale."""
+
+    def untrained(self) -> M | None:
+        """What can predict before there is any answer."""
+
+    def passes(self, lesson: Lesson) -> int:
+        """How many more times to train in idle time, with the last model's drafts in the lesson."""
 
     def ready(self, items: Sequence[Item]) -> list[Item]:
         """Those that need no preparing."""
@@ -70,8 +82,8 @@ def lesson_of(project: Project, task: str, kind: Kind) -> Lesson:
             2 * item.overlap(c) <= min(item.seconds, c.seconds) for c in twins
         )
 
-    free = list(filter(is_free, items))
+    free = {item.id: item for item in items if is_free(item)}
     return Lesson(
-        [(item, answers[item.id].value) for item in free if item.id in answers and answers[item.id].given],
-        [item for item in free if item.id not in answers and item.kind == kind],
+        [(free[item], answer.value) for item, answer in answers.items() if item in free and answer.given],
+        [item for item in free.values() if item.id not in answers and item.kind == kind],
     )

@@ -38,13 +38,19 @@ class Predictions:
         )
 
     def get(self, item: str) -> Prediction | None:
-        for value, confidences, scores, detail, model in self._database.rows(
-            "SELECT value, confidences, scores, detail, model FROM predictions WHERE task = ? AND item = ?",
-            self._task,
-            item,
-        ):
-            return Prediction(value, json.loads(confidences), json.loads(scores), detail, model)
-        return None
+        return self.some([item]).get(item)
+
+    def some(self, items: Iterable[str]) -> dict[str, Prediction]:
+        """With their details."""
+        rows = self._database.rows(
+            """SELECT item, value, confidences, scores, detail, model FROM predictions
+               WHERE task = ? AND item IN (SELECT value FROM json_each(?))""",
+            *(self._task, json.dumps(list(items))),
+        )
+        return {
+            item: Prediction(value, json.loads(confidences), json.loads(scores), detail, model)
+            for item, value, confidences, scores, detail, model in rows
+        }
 
     def all(self) -> dict[str, Prediction]:
         rows = self._database.rows(

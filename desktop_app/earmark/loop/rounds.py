@@ -3,7 +3,8 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,22 +12,24 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, Item, ModelRecord, digest, now
+from earmark.corpus.records import TRANSCRIPT, Item, ModelRecord, digest, draw, now
 from earmark.errors import EarmarkError
 from earmark.loop.batches import ranked
 from earmark.loop.learner import Learner, Lesson, lesson_of
 from earmark.loop.predictions import Predictions
+from earmark.loop.settings import settings_of
 from earmark.loop.tasks import Task, task_of, uses_lattices
 from earmark.progress import Job, Progress, restated
+from earmark.selection.pool import Prediction
 
 # A round scores at most this much of the pool, the most promising first. Idle time does the rest.
 _ROUND_SECONDS = 5 * 3600
 # While a large import is still being encoded, a round waits only for this much of it.
 _UNPREPARED_SECONDS = 15 * 60
+# One training learns from at most this much untranscribed audio, and the next from another sample.
+_SELF_TRAINING_SECONDS = 4 * 3600
 _CHUNK = 256  # items between two writes to the cache
 _RANKING = 1000  # picks kept for the window: many batches' worth
-
-ON_LATTICES = "lattices"  # in the details of a model that only rescores imported lattices
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,10 @@ def idle_passes(folder: Path, task: str = TRANSCRIPT) -> Job[Outcome]:
     with open_round(folder, task) as work:
         yield from work.take_turn()
         yield from work.learner.prepare(work.project.items.all(work.task.kind))
+        improved = yield from work.improve()
         yield from work.score(work.unscored())
         yield from work.complete_curve()
-        return work.outcome(False)
+        return work.outcome(improved)
 
 
 def draft_imported(folder: Path) -> Job[None]:
@@ -62,7 +66,7 @@ def draft_imported(folder: Path) -> Job[None]:
         if not uses_lattices(project):
             return
     with open_round(folder, TRANSCRIPT) as work:
-        if lacking := work.unscored():
+        if lacking := work.learner.ready(work.unscored()):
             yield from work.score(lacking)
 
 
@@ -81,7 +85,6 @@ class Round:
         self.learner = learner
         self._lock = FileLock(project.folder / ".training.lock")
         self._loaded: tuple[str, Any] | None = None
-        self._on_lattices = task.name == TRANSCRIPT and uses_lattices(project)
 
     def close(self) -> None:
         self._lock.release(force=True)
@@ -101,93 +104,124 @@ class Round:
 
     def train(self) -> Job[bool]:
         work = self.project.answers.work(self.task.name)
-        if not work.answers:
+        lesson, learned = (yield from self._lesson()) if work.answers else (None, "")
+        last, previous = self._newest(), self._trained()
+        if not lesson or (last and previous and last.learned == learned):
             return False
-        lesson = lesson_of(self.project, self.task.name, self.task.kind)
-        usable = yield from self.learner.prepare([item for item, _ in lesson.labelled])
-        if not usable:
-            return False
-        # Audio that was unplugged last time and is back now also makes the model out of date.
-        learned = digest(self.learner.recipe(), len(usable), *((i.id, value) for i, value in lesson.labelled))
-        last, previous = self._newest(), self._model()
-        if last and previous and last.learned == learned:
-            return False
-        model = yield from self.learner.train(lesson, previous)
-        number = last.number + 1 if last else 1
-        details = {ON_LATTICES: digest(self.learner.recipe())} if self._on_lattices else {}
+        model = yield from self.learner.train(self._with_drafts(lesson), previous)
+        number, details = last.number + 1 if last else 1, {"learner": self.learner.name, "passes": 0}
         record = ModelRecord(
-            secrets.token_hex(6),
-            self.task.name,
-            number,
-            now(),
-            **asdict(work),
-            learned=learned,
-            details=details,
+            "", self.task.name, number, now(), **asdict(work), learned=learned, details=details
         )
         yield from self._publish(record, model)
         return True
 
+    def improve(self) -> Job[bool]:
+        """Further passes over the same answers, each of which takes the last model's place on the curve."""
+        improved = False
+        while (record := self._newest()) and self._trained():
+            lesson, learned = yield from self._lesson()
+            passes = record.details["passes"]
+            if not lesson or learned != record.learned or passes >= self.learner.passes(lesson):
+                break
+            if settings_of(self.project).self_training:
+                yield from self.score(_first_seconds(self.unscored(), _ROUND_SECONDS))
+            model = yield from self.learner.train(
+                replace(self._with_drafts(lesson), idle=True), self._trained()
+            )
+            yield from self._publish(replace(record, details={**record.details, "passes": passes + 1}), model)
+            improved = True
+        return improved
+
     def never_ranked(self) -> bool:
-        with Predictions(self.project, self.task.name) as predictions:
+        with self._predictions() as predictions:
             return not predictions.ranking()
 
     def unscored(self) -> list[Item]:
         """What the newest model has not drafted yet, the most promising first."""
-        drafter = self._drafter()
-        if not drafter:
+        if not self.drafting_model():
             return []
-        with Predictions(self.project, self.task.name) as predictions:
-            done = predictions.made_by(drafter)
-        pool = [pick.item for pick in ranked(self.project, self.task)]
-        if self._on_lattices:
-            pool = self.learner.ready(pool + self._checks())
-        return [item for item in pool if item.id not in done]
+        with self._predictions() as predictions:
+            done = predictions.made_by(self._drafter())
+        items = [pick.item for pick in ranked(self.project, self.task)] + self._checks()
+        return [item for item in items if item.id not in done]
 
     def promising(self) -> list[Item]:
         items = self.unscored()
         ready = _first_seconds(self.learner.ready(items), _ROUND_SECONDS)
         return list({item.id: item for item in ready + _first_seconds(items, _UNPREPARED_SECONDS)}.values())
 
-    def drafting_model(self) -> Job[Any]:
-        """The newest, if there is one."""
-        if self._on_lattices and not self._model():
-            return (yield from self.learner.train(Lesson([], []), None))
-        return self._model()
+    def drafting_model(self) -> Any:
+        """The newest, or what the learner has before any training; None if there is neither."""
+        return self._trained() or self._untrained
 
     def score(self, items: Sequence[Item]) -> Job[None]:
-        drafter, model = self._drafter(), (yield from self.drafting_model())
-        if not drafter or not model:
+        drafter, model = self._drafter(), self.drafting_model()
+        if not model:
             return
         items = yield from self.learner.prepare(items)
         for at in range(0, len(items), _CHUNK):
             job = self.learner.predict(model, items[at : at + _CHUNK])
             guesses = yield from restated(job, Progress("Drafting the rest", at, len(items)))
-            with Predictions(self.project, self.task.name) as predictions:
+            with self._predictions() as predictions:
                 predictions.put(drafter, guesses)
         yield Progress("Choosing the next utterances")
         picks = list(islice(ranked(self.project, self.task), _RANKING))
-        with Predictions(self.project, self.task.name) as predictions:
+        with self._predictions() as predictions:
             predictions.put_ranking(picks)
 
     def complete_curve(self) -> Job[None]:
-        """Have earlier models draft the check items that came after them."""
-        checks = self._checks()
-        drafts = self.project.models.check_drafts(self.task.name)
-        records = self.project.models.all(self.task.name)
-        for at, record in enumerate(records):
-            lacking = [item for item in checks if item.id not in drafts[record.id]]
-            if lacking and (model := self._load(record)):
-                job = self.learner.predict(model, lacking)
-                guesses = yield from restated(job, Progress("Updating the learning curve", at, len(records)))
-                self.project.models.add_check_drafts(record.id, {i: p.value for i, p in guesses.items()})
+        """Have earlier models draft the check items that came after them, or leave the curve if they can't."""
+        models, checks = self.project.models, self._checks()
+        drafts, records = models.check_drafts(self.task.name), models.all(self.task.name)
+        for at, record in enumerate(reversed(records)):
+            own = drafts[record.id]
+            lacking = [item for item in checks if item.id not in own]
+            if not lacking:
+                continue
+            try:
+                model = self._load(record)
+                job = self.learner.predict(model, lacking) if model else None
+                progress = Progress("Updating the learning curve", at, len(records))
+                guesses = (yield from restated(job, progress)) if job else None
+            except EarmarkError:  # its encoder is not on this computer
+                guesses = None
+            if guesses is None:
+                models.drop_check_drafts(record.id)
+            else:
+                models.add_check_drafts(record.id, fair := _fair(guesses))
+                # What a later model could not draft is on no point of the curve, so is not tried again.
+                checks = [item for item in checks if item.id in own or item.id in fair]
+
+    def _lesson(self) -> Job[tuple[Lesson | None, str]]:
+        """With a digest of all that makes a model out of date, such as audio that is plugged in again."""
+        lesson = lesson_of(self.project, self.task.name, self.task.kind)
+        usable = yield from self.learner.prepare([item for item, _ in lesson.labelled])
+        answers = sorted((item.id, value) for item, value in lesson.labelled)
+        return lesson if usable else None, digest(self.learner.recipe(), len(usable), *answers)
+
+    def _with_drafts(self, lesson: Lesson) -> Lesson:
+        if not settings_of(self.project).self_training or not self.learner.passes(lesson):
+            return lesson
+        record = self._newest()
+        turn = record and (record.number, record.details["passes"])
+        shuffled = sorted(self.learner.ready(lesson.unlabelled), key=lambda item: draw(turn, item.id))
+        with self._predictions() as predictions:
+            fresh = predictions.made_by(self._drafter())
+            items = _first_seconds([item for item in shuffled if item.id in fresh], _SELF_TRAINING_SECONDS)
+            return replace(lesson, drafts=predictions.some(sorted(item.id for item in items)))
 
     def _publish(self, record: ModelRecord, model: Any) -> Job[None]:
+        record = replace(record, id=secrets.token_hex(6))
         guesses = yield from self.learner.predict(model, self._checks())
         self.learner.save(model, self.project.models.path(record.id))
-        self.project.models.add(record, {item: guess.value for item, guess in guesses.items()})
+        self.project.models.add(record, _fair(guesses))
         self._loaded = (record.id, model)
-        with Predictions(self.project, self.task.name) as predictions:
-            predictions.put(record.id, guesses)
+        with self._predictions() as predictions:
+            predictions.put(self._drafter(), guesses)
+
+    def _predictions(self) -> Predictions:
+        return Predictions(self.project, self.task.name)
 
     def _checks(self) -> list[Item]:
         return list(self.project.items.some(self.project.checks.all(self.task.name)).values())
@@ -195,32 +229,35 @@ class Round:
     def _newest(self) -> ModelRecord | None:
         return self.project.models.newest(self.task.name)
 
-    def _drafter(self) -> str | None:
-        """The name that new drafts go under. Imported lattices are drafts before there is any model."""
+    def _drafter(self) -> str:
+        """The name that new drafts go under. Other settings make the drafts stale, as another model does."""
         record = self._newest()
-        if not self._on_lattices:
-            return record.id if record else None
-        recipe = digest(self.learner.recipe())
-        if not record or not self._model():
-            return recipe
-        # Lattices or settings that changed since the training make its drafts stale.
-        return record.id if record.details[ON_LATTICES] == recipe else digest(record.id, recipe)
+        return f"{record.id if record and self._trained() else ''}:{digest(self.learner.drafting())}"
 
-    def _model(self) -> Any:
+    @cached_property
+    def _untrained(self) -> Any:
+        return self.learner.untrained()
+
+    def _trained(self) -> Any:
         record = self._newest()
         if record and (not self._loaded or self._loaded[0] != record.id):
             self._loaded = (record.id, self._load(record))
         return self._loaded[1] if self._loaded else None
 
     def _load(self, record: ModelRecord) -> Any:
-        """None if its file was lost: the transcripts can always train another."""
-        if (ON_LATTICES in record.details) != self._on_lattices:
-            return None  # made by the other recogniser
+        """None if another learner made it, or its file was lost: the answers can always train another."""
+        if record.details["learner"] != self.learner.name:
+            return None
         try:
             return self.learner.load(self.project.models.path(record.id))
         except EarmarkError as error:
             self.learner.problems.append(str(error))
             return None
+
+
+def _fair(guesses: dict[str, Prediction]) -> dict[str, str]:
+    """A colleague's model may have learned some of this project's check items."""
+    return {item: guess.value for item, guess in guesses.items() if not guess.taught}
 
 
 def _first_seconds(items: Sequence[Item], seconds: float) -> list[Item]:

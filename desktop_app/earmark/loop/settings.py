@@ -1,5 +1,6 @@
 """A project's choices. Only those that the user changed are stored, so the rest follow the best defaults."""
 
+import math
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from typing import Any
 
@@ -7,9 +8,17 @@ from earmark.corpus.orthography import Orthography
 from earmark.corpus.project import Project
 from earmark.errors import EarmarkError
 from earmark.recognizer.encoder_catalog import DEFAULT_ENCODER, encoder_spec
+from earmark.recognizer.recipe import ON_LATTICE, Recipe
 from earmark.selection.strategies import DEFAULT_STRATEGY, choice
 
-CHOICES = {"recognizer": ("auto", "own", "lattices"), "pivot": ("best", "longest", "random")}
+CHOICES = {
+    "recognizer": ("auto", "own", "lattices"),
+    "pivot": ("best", "longest", "random"),
+    "smoothing": ("interpolated", "back-off", "add-one"),
+    "weighting": ("mean", "last", "least", "threshold", ON_LATTICE),
+    "confidence": ("hybrid", "posterior", "ratio"),
+}
+_SWITCH = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,12 @@ class Settings:
     seed: int = 0
     effort: float = 1.0  # scales the training steps
     self_training: bool = True
+    smoothing: str = Recipe.smoothing
+    weighting: str = Recipe.weighting
+    least_confidence: float = Recipe.least_confidence
+    decisiveness: float = Recipe.decisiveness
+    confidence: str = Recipe.confidence
+    features_folder: str = ""  # in place of the project's own, so that simulations can share one
     demo: bool = False
     orthography: Orthography = field(default_factory=Orthography)
     recognizer: str = "auto"  # Earmark's own, or imported lattices; by default what most utterances have
@@ -43,6 +58,24 @@ def change_settings(project: Project, **changes: Any) -> None:
         if changes.get(name, known[0]) not in known:
             raise EarmarkError(f"There is no {name} called {changes[name]}; choose from {', '.join(known)}.")
     project.set(**{name: _plain(value) for name, value in changes.items()})
+
+
+def parsed_setting(name: str, text: str) -> tuple[str, object]:
+    """A setting as typed on the command line."""
+    usual = {name: value for name, value in vars(Settings()).items() if isinstance(value, str | int | float)}
+    name = name.replace("-", "_")
+    if name not in usual:
+        raise EarmarkError(f"There is no setting called {name}; choose from {', '.join(usual)}.")
+    kind = type(usual[name])
+    try:
+        value = _SWITCH[text.lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        value = math.nan
+    if not isinstance(value, str) and not 0 <= value < math.inf:
+        raise EarmarkError(
+            f"{name} takes {'on or off' if kind is bool else 'a number from 0'}, not {text!r}."
+        )
+    return name, value
 
 
 def _plain(value: Any) -> Any:

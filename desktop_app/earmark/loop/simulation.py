@@ -53,6 +53,7 @@ def simulate(
         hidden = yield from _admit(intake, pool)
         references = yield from _admit(intake, test)
         project.checks.add(TRANSCRIPT, references)
+        project.checks.fix(TRANSCRIPT)
         points = []
         with open_round(project.folder, TRANSCRIPT) as work:
             for budget in sorted(set(minutes)):
@@ -94,6 +95,7 @@ def _label_up_to(work: Round, hidden: Mapping[str, str], budget: float) -> Job[N
 def _measure(work: Round, references: Mapping[str, str], budget: float) -> Job[SimulatedPoint]:
     project = work.project
     yield from work.train()
+    yield from work.improve()
     model = project.models.newest(TRANSCRIPT)
     if not model:
         raise EarmarkError(f"No utterance fits in {budget:g} minutes.")

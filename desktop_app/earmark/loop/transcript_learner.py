@@ -1,43 +1,58 @@
 """The learner whose answers are transcripts."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import Item
+from earmark.corpus.records import TRANSCRIPT, Item
 from earmark.lattice.graph import Lattice, Scales
-from earmark.loop.background import background_names, seed_of
+from earmark.lattice.network import ConfusionNetwork
+from earmark.lattice.posteriors import sample_paths
+from earmark.loop.background import background_names, background_of, seed_of
 from earmark.loop.item_features import ItemFeatures
 from earmark.loop.learner import Lesson
 from earmark.loop.settings import Settings
 from earmark.progress import Job, Progress
 from earmark.recognizer.encoder_catalog import encoder_spec
-from earmark.recognizer.model import Model
+from earmark.recognizer.feature_cache import Features
+from earmark.recognizer.lessons import Drafted, Material, Transcribed
+from earmark.recognizer.model import Model, half_of
 from earmark.recognizer.model_file import read_model, write_model
+from earmark.recognizer.recipe import ON_LATTICE, Recipe
 from earmark.recognizer.recognition import Recognizer
-from earmark.recognizer.training import Transcribed, train_model
-from earmark.selection.pool import Prediction
+from earmark.selection.pool import DISAGREEMENT, EDITS, ENTROPY, Prediction
 
-_CHUNK = 64  # utterances whose features are in memory at once
+T = TypeVar("T")
+
+_CHUNK = 128  # utterances whose features are in memory at once
+_READINGS = 8  # paths drawn from a lattice, to estimate its expected counts
+_WAITED_EFFORT = 0.5  # of a full training, when starting from the last model while the linguist waits
+_IDLE_PASSES = 2
 
 
 class TranscriptLearner:
+    name = "speech"
+
     def __init__(self, project: Project, settings: Settings) -> None:
         self.problems: list[str] = []
         self._project = project
         self._settings = settings
+        self._recipe = Recipe(**{f.name: getattr(settings, f.name) for f in fields(Recipe)})
         self._sources: dict[str, ItemFeatures] = {}
         self._shunned: set[str] = set()
-        self._recognizer: Recognizer | None = None
+        self._recognizers: dict[int | None, Recognizer] = {}
 
     def recipe(self) -> object:
-        settings = self._settings
-        return (
-            settings.encoder,
-            settings.orthography,
-            settings.effort,
-            settings.seed,
-            background_names(self._project),
+        return self._recipe, self._settings.self_training, background_names(self._project)
+
+    def drafting(self) -> object:
+        return self._settings.strategy == "committee", seed_of(self._project) and background_names(
+            self._project
         )
 
     def shun(self, items: Iterable[str]) -> None:
@@ -55,44 +70,56 @@ class TranscriptLearner:
     def prepare(self, items: Sequence[Item]) -> Job[list[Item]]:
         return self._source(self._settings.encoder).prepare(items)
 
+    def passes(self, lesson: Lesson) -> int:
+        return _IDLE_PASSES
+
     def train(self, lesson: Lesson, previous: Model | None) -> Job[Model]:
-        settings = self._settings
-        source = self._source(settings.encoder)
-        features = yield from source.load([item for item, _ in lesson.labelled])
-        data = [
-            Transcribed(source.describe(item), text, features.get(item.id)) for item, text in lesson.labelled
-        ]
-        data += [Transcribed("Silence", "", features) for features in source.nonspeech()]
-        job = train_model(
-            data, settings.encoder, settings.orthography, settings.seed, settings.effort, previous
+        from earmark.recognizer.training import train_model  # imports torch
+
+        source, background = self._source(self._settings.encoder), background_of(self._project)
+        items = {item.id: item for item, _ in lesson.labelled}
+        features = yield from source.load(list(items.values()))
+        material = Material(
+            [
+                Transcribed(item.id, text, features.get(item.id), _topic(item))
+                for item, text in lesson.labelled
+            ],
+            (yield from self._drafted(lesson, previous)),
+            source.nonspeech(),
+            background.sentences,
+            background.word_models,
+            self.untrained(),
         )
-        model, problems = yield from job
-        self.problems += problems
+        recipe = self._recipe
+        if previous and previous.encoder == recipe.encoder and not lesson.idle:
+            recipe = replace(recipe, effort=recipe.effort * _WAITED_EFFORT)
+        model, unfit = yield from train_model(material, recipe, previous)
+        self.problems += [
+            f"{source.describe(items[item])} is too short for its transcript, so the model leaves it out."
+            for item in unfit
+        ]
         return model
 
     def predict(self, model: Model, items: Sequence[Item]) -> Job[dict[str, Prediction]]:
-        if not self._recognizer or self._recognizer.model is not model:
-            self._recognizer = Recognizer(model)
-        predictions = {}
-        for at in range(0, len(items), _CHUNK):
-            yield Progress("Drafting", at, len(items))
-            features = yield from self._source(model.encoder).load(items[at : at + _CHUNK])
-            for item, network in zip(
-                features, self._recognizer.networks(list(features.values())), strict=True
-            ):
-                confidences = [round(word.confidence, 3) for word in network.words()]
-                predictions[item] = Prediction(network.text, confidences, detail=network.to_json())
-        return predictions
+        def predict(recognizer: Recognizer, item: Item, features: Features, frames: np.ndarray) -> Prediction:
+            draft = recognizer.draft(frames, _topic(item))
+            network = draft.network
+            scores = {EDITS: round(draft.expected_edits, 3), ENTROPY: round(draft.entropy, 3)}
+            if self._settings.strategy == "committee":
+                from earmark.recognizer.committee import disagreements  # slow to import
+
+                scores[DISAGREEMENT] = disagreements(recognizer, [features], [network.text])[0]
+            confidences = [round(word.confidence, 3) for word in network.words()]
+            return Prediction(
+                network.text, confidences, scores, network.to_json(), taught=item.id in model.taught
+            )
+
+        return self._each(model, items, predict)
 
     def lattices(self, model: Model, items: Sequence[Item]) -> Job[dict[str, tuple[Lattice, Scales]]]:
-        recognizer = Recognizer(model)
-        found = {}
-        for at in range(0, len(items), _CHUNK):
-            yield Progress("Drafting", at, len(items))
-            features = yield from self._source(model.encoder).load(items[at : at + _CHUNK])
-            for item, lattice in zip(features, recognizer.lattices(list(features.values())), strict=True):
-                found[item] = (lattice, recognizer.decoder.scales)
-        return found
+        return self._each(
+            model, items, lambda r, item, _, frames: (r.lattice(frames, _topic(item)), r.scales)
+        )
 
     def save(self, model: Model, path: Path) -> None:
         write_model(model, path)
@@ -103,7 +130,51 @@ class TranscriptLearner:
     def close(self) -> None:
         self._sources.clear()
 
+    def _drafted(self, lesson: Lesson, previous: Model | None) -> Job[list[Drafted]]:
+        # Drafts in an earlier spelling would teach it back.
+        if not previous or previous.orthography != self._settings.orthography:
+            return []
+        items = [item for item in lesson.unlabelled if item.id in lesson.drafts]
+        features = yield from self._source(self._settings.encoder).load(items)
+        readings: dict[str, list[str]] = defaultdict(list)
+        if self._recipe.weighting == ON_LATTICE:
+            for name, (lattice, scales) in (yield from self.lattices(previous, items)).items():
+                readings[name] = list(map(lattice.text, sample_paths(lattice, scales, _READINGS)))
+        return [
+            Drafted(name, ConfusionNetwork.from_json(lesson.drafts[name].detail).words(), own, readings[name])
+            for name, own in features.items()
+        ]
+
+    def _each(
+        self, model: Model, items: Sequence[Item], use: Callable[[Recognizer, Item, Features, np.ndarray], T]
+    ) -> Job[dict[str, T]]:
+        """A check item is new to both heads. Any other goes to the head that has not learned from it."""
+        checks = set(self._project.checks.all(TRANSCRIPT))
+        results = {}
+        for at in range(0, len(items), _CHUNK):
+            yield Progress("Drafting", at, len(items))
+            features = yield from self._source(model.encoder).load(items[at : at + _CHUNK])
+            groups = defaultdict(list)
+            for item in items[at : at + _CHUNK]:
+                if item.id in features:
+                    groups[None if item.id in checks else half_of(item.id)].append(item)
+            for half, group in groups.items():
+                if half not in self._recognizers or self._recognizers[half].model is not model:
+                    self._recognizers[half] = Recognizer(model, half)
+                recognizer = self._recognizers[half]
+                heard = recognizer.log_probs([features[item.id] for item in group])
+                for item, frames in zip(group, heard, strict=True):
+                    results[item.id] = use(recognizer, item, features[item.id], frames)
+        return results
+
     def _source(self, encoder: str) -> ItemFeatures:
         if encoder not in self._sources:
             self._sources[encoder] = ItemFeatures(self._project, encoder_spec(encoder), self.problems)
         return self._sources[encoder]
+
+
+def _topic(item: Item) -> str:
+    """A table's `topic` column, or else the recording."""
+    return next(
+        (value for name, value in item.extra.items() if name.lower() == "topic"), item.recording or ""
+    )

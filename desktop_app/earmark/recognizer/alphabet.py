@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from earmark.errors import EarmarkError
@@ -37,6 +39,15 @@ class Alphabet:
     def encode(self, units: Iterable[str]) -> NDArray[np.int32]:
         """Each unit's number; a unit outside the alphabet is a KeyError."""
         return np.fromiter(map(self._numbers.__getitem__, units), np.int32)
+
+    def spell(self, word: str) -> list[str]:
+        """A draft's word as units again, the longest first."""
+        return self._unit.findall(word)
+
+    @cached_property
+    def _unit(self) -> Any:
+        longest_first = sorted(self.units[1:], key=len, reverse=True)
+        return regex.compile(rf"(?:{'|'.join(map(regex.escape, longest_first))})(?!\p{{M}})")
 
     def greedy(self, log_probs: NDArray[np.float32]) -> str:
         """The text spelled by the likeliest unit of each frame; `log_probs` is (frames, units)."""

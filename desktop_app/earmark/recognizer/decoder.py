@@ -29,6 +29,7 @@ class DecoderSettings:
 
     language_weight: float = 0.9
     letter_bonus: float = 1.5  # for each letter or space, against the n-gram's liking for short texts
+    new_word_penalty: float = 1.5  # for a word that nobody has typed yet; the recogniser applies it
     beam: int = 32  # the most letter hypotheses kept at a frame
     beam_margin: float = 8.0  # and how far behind the best one they may be
     units_per_frame: int = 8  # the most units tried at a frame, beside the blank
@@ -42,7 +43,9 @@ class DecoderSettings:
             raise EarmarkError(
                 "The decoder's beams, margins, least posterior and temperature must be above 0."
             )
-        if not (0 <= self.language_weight <= 20 and abs(self.letter_bonus) <= 20):
+        if not (
+            0 <= self.language_weight <= 20 and abs(self.letter_bonus) + abs(self.new_word_penalty) <= 20
+        ):
             raise EarmarkError("The language weight must be 0 to 20, and the letter bonus -20 to 20.")
 
 

@@ -49,14 +49,27 @@ class Encoder:
 def load_encoder(spec: EncoderSpec, weights: Path | None = None) -> Encoder:
     """`weights` is a safetensors file to use in place of the installed one."""
     if not spec.repository:
-        log_mel = LogMel()
-        return Encoder(
-            spec, lambda waves: [log_mel(wave).reshape(-1, spec.width) for wave in waves], torch.device("cpu")
-        )
+        return Encoder(spec, _Spectrogram(spec.width), torch.device("cpu"))
     device = best_device()
     tensors = _read_tensors(spec, weights or weights_path(spec))
     needed = {name: tensors[name].to(device) for name in spec.tensor_shapes()}
     return Encoder(spec, Whisper(needed, spec.layers, fast_dtype(device)), device)
+
+
+def portable_network(spec: EncoderSpec) -> torch.nn.Module:
+    """In float32 on the processor, for export."""
+    if not spec.repository:
+        return _Spectrogram(spec.width)
+    return Whisper(_read_tensors(spec, weights_path(spec)), spec.layers, torch.float32)
+
+
+class _Spectrogram(torch.nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.log_mel, self.width = LogMel(), width
+
+    def forward(self, waves: list[torch.Tensor]) -> list[torch.Tensor]:
+        return [self.log_mel(wave).reshape(-1, self.width) for wave in waves]
 
 
 def _read_tensors(spec: EncoderSpec, path: Path) -> dict[str, torch.Tensor]:

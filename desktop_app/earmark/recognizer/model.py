@@ -1,15 +1,36 @@
-"""Everything that turns an encoder's features into words."""
+"""Everything that turns an encoder's features into words.
+
+A model has two heads, and every item belongs to the half of one of them. A head never learns from the
+untranscribed items of its own half, nor from a fold of that half's transcripts. So it can draft its half
+without the false confidence that comes of having learned its own drafts, and can be tuned on the fold.
+For audio that neither has heard, the two work together.
+"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from earmark.corpus.orthography import Orthography
+from earmark.corpus.records import draw
+from earmark.language.lexicon import Lexicon
 from earmark.language.ngram import NGram
 from earmark.recognizer.alphabet import Alphabet
+from earmark.recognizer.calibration import Calibration
 from earmark.recognizer.decoder import DecoderSettings
+
+HALVES = (0, 1)
+
+
+def half_of(item: str) -> int:
+    return int(draw("half", item) >= 0.5)
+
+
+@dataclass(frozen=True)
+class Wording:
+    letters: NGram
+    lexicon: Lexicon
 
 
 @dataclass(frozen=True)
@@ -17,8 +38,18 @@ class Model:
     encoder: str
     orthography: Orthography
     alphabet: Alphabet
-    head: dict[str, np.ndarray]
-    letters: NGram
-    settings: DecoderSettings
+    heads: tuple[dict[str, np.ndarray], ...]
+    wording: Wording  # from all that there is
+    half_wordings: tuple[Wording, ...] = ()  # each from what its head may learn; only a project needs them
+    settings: DecoderSettings = field(default_factory=DecoderSettings)
+    calibration: Calibration = field(default_factory=Calibration)
     taught: frozenset[str] = frozenset()  # ids of the transcripts that it, or a model it grew from, learned
     facts: Mapping[str, Any] = field(default_factory=dict)  # what it learned from, for the model card
+
+    def for_export(self) -> "Model":
+        """Without what serves only its own project."""
+        return replace(
+            self,
+            wording=Wording(self.wording.letters, Lexicon(self.wording.lexicon.counts)),
+            half_wordings=(),
+        )

@@ -4,10 +4,11 @@ import json
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
@@ -16,17 +17,29 @@ from earmark.atomic import atomic_path
 from earmark.corpus.orthography import Orthography
 from earmark.errors import EarmarkError
 from earmark.formats.arpa import read_arpa, write_arpa
+from earmark.language.lexicon import Lexicon
 from earmark.recognizer.alphabet import Alphabet
+from earmark.recognizer.calibration import Calibration
 from earmark.recognizer.decoder import DecoderSettings
 from earmark.recognizer.encoder_catalog import encoder_spec, is_installed, weights_path
-from earmark.recognizer.model import Model
+from earmark.recognizer.model import Model, Wording
 
 FORMAT = "earmark-model"
 VERSION = 1
 _LARGEST_PART = 500_000_000  # bytes unpacked; a model of a hundred transcribed hours needs a tenth of it
 _LARGEST_ENCODER = 3_000_000_000
 _ENCODER = "encoder.safetensors"
-_DAMAGE = (BadZipFile, SafetensorError, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError)
+_DAMAGE = (
+    BadZipFile,
+    SafetensorError,
+    zlib.error,
+    EOFError,
+    KeyError,
+    TypeError,
+    ValueError,
+    RuntimeError,
+    AttributeError,
+)
 
 
 def write_model(model: Model, path: Path, with_encoder: bool = False) -> None:
@@ -37,6 +50,9 @@ def write_model(model: Model, path: Path, with_encoder: bool = False) -> None:
         "units": model.alphabet.units,
         "orthography": asdict(model.orthography),
         "decoder": asdict(model.settings),
+        "calibration": asdict(model.calibration),
+        "heads": len(model.heads),
+        "half_wordings": len(model.half_wordings),
         "facts": model.facts,
         "taught": sorted(model.taught),
     }
@@ -45,10 +61,17 @@ def write_model(model: Model, path: Path, with_encoder: bool = False) -> None:
         raise EarmarkError(f"The {spec.name} encoder is not on this computer, so it cannot go into {path}.")
     parts: dict[str, str | bytes] = {
         "model.json": json.dumps(description, ensure_ascii=False),
-        "head.safetensors": safetensors.numpy.save(model.head),
-        "letters.arpa": write_arpa(model.letters),
         "README.md": _card(model),
     }
+    for number, head in enumerate(model.heads):
+        # Half precision loses nothing that is measurable, but statistics need their range.
+        arrays = {name: array.astype(np.float16) if array.ndim > 1 else array for name, array in head.items()}
+        parts[f"head-{number}.safetensors"] = safetensors.numpy.save(arrays)
+    for suffix, wording in [("", model.wording), *((f"-{n}", w) for n, w in enumerate(model.half_wordings))]:
+        parts[f"letters{suffix}.arpa"] = write_arpa(wording.letters)
+        parts[f"words{suffix}.json"] = json.dumps(
+            {f.name: getattr(wording.lexicon, f.name) for f in fields(Lexicon)}, ensure_ascii=False
+        )
     with atomic_path(path) as partial, ZipFile(partial, "w", strict_timestamps=False) as archive:
         for name, content in parts.items():
             # With no date, one model always gives the same bytes.
@@ -64,13 +87,19 @@ def read_model(path: Path) -> Model:
             raise ValueError(description["format"])
         if description["version"] > VERSION:
             raise EarmarkError(f"{path} was saved by a newer Earmark; update Earmark to open it.")
+        if (description["heads"], description["half_wordings"]) not in ((2, 0), (2, 2)):
+            raise ValueError(description["heads"])
         return Model(
             encoder_spec(description["encoder"]).name,
             Orthography.from_json(description["orthography"]),
             Alphabet(tuple(description["units"])),
-            safetensors.numpy.load(_part(archive, "head.safetensors")),
-            read_arpa(_part(archive, "letters.arpa").decode(), str(path)),
+            tuple(
+                _head(archive, number, len(description["units"])) for number in range(description["heads"])
+            ),
+            _wording(archive, ""),
+            tuple(_wording(archive, f"-{number}") for number in range(description["half_wordings"])),
             DecoderSettings(**description["decoder"]),
+            Calibration(**{name: tuple(weights) for name, weights in description["calibration"].items()}),
             frozenset(description["taught"]),
             dict(description["facts"]),
         )
@@ -98,6 +127,18 @@ def _opened(path: Path) -> Iterator[ZipFile]:
         raise EarmarkError(f"{path} could not be read: {error.strerror or error}.") from error
     except _DAMAGE as error:
         raise EarmarkError(f"{path} is not an Earmark model, or is damaged.") from error
+
+
+def _head(archive: ZipFile, number: int, units: int) -> dict[str, np.ndarray]:
+    arrays = safetensors.numpy.load(_part(archive, f"head-{number}.safetensors"))
+    if len(arrays["output"]) != units:
+        raise ValueError(units)
+    return {name: array.astype(np.float32) for name, array in arrays.items()}
+
+
+def _wording(archive: ZipFile, suffix: str) -> Wording:
+    letters = read_arpa(_part(archive, f"letters{suffix}.arpa").decode(), str(archive.filename))
+    return Wording(letters, Lexicon(**json.loads(_part(archive, f"words{suffix}.json"))))
 
 
 def _part(archive: ZipFile, name: str) -> bytes:

@@ -1,59 +1,87 @@
-"""From transcripts and features to a model."""
+"""From transcripts, drafts and features to a model."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
-from earmark.corpus.orthography import Orthography
+from earmark.corpus.records import draw
 from earmark.errors import EarmarkError
-from earmark.language.training import train_ngram
 from earmark.progress import Job, Progress
-from earmark.recognizer.alphabet import Alphabet
-from earmark.recognizer.decoder import DecoderSettings
 from earmark.recognizer.encoder_catalog import encoder_spec
-from earmark.recognizer.feature_cache import Features
-from earmark.recognizer.head_training import Example, fits, train_head
-from earmark.recognizer.model import Model
+from earmark.recognizer.examples import Example, fits
+from earmark.recognizer.head_training import train_head
+from earmark.recognizer.lessons import Material, Transcribed
+from earmark.recognizer.model import HALVES, Model, half_of
+from earmark.recognizer.recipe import Recipe
+from earmark.recognizer.self_training import draft_examples
+from earmark.recognizer.side_by_side import side_by_side
+from earmark.recognizer.spelling import Speller
+from earmark.recognizer.tuning import tuned
 
-LETTER_ORDER = 8
+# The two folds together hold this share of the transcripts, up to this many. The share only ever shrinks,
+# so a head that starts from its predecessor has not learned its fold by that way either.
+_FOLD_SHARE, _MOST_IN_FOLDS = 0.2, 250
 
 
-@dataclass(frozen=True)
-class Transcribed:
-    name: str  # how a message refers to it
-    text: str  # as typed
-    features: Features | None  # None where there is no audio: then only the language model learns from it
+def train_model(material: Material, recipe: Recipe, previous: Model | None) -> Job[tuple[Model, list[str]]]:
+    """The model, and the ids of the transcripts that are too long for their audio."""
+    yield Progress("Reading the transcripts")
+    speller = Speller(material, recipe)
+    alphabet, frame_seconds = speller.alphabet, encoder_spec(recipe.encoder).frame_seconds
+    examples, unfit = _examples(material, speller)
+    start = next((one for one in (previous, material.seed) if one and one.encoder == recipe.encoder), None)
+    inherited = material.seed.taught if material.seed else frozenset()
+    folds = _folds([one for one in material.transcribed if one.id in examples and one.id not in inherited])
+    silence = [Example(features, alphabet.encode("")) for features in material.nonspeech]
+
+    jobs, half_wordings = [], []
+    for half in HALVES:
+        yield Progress("Learning the spelling")
+        held_out = {one.id for one in folds[half]}
+        drafted = [one for one in material.drafted if half_of(one.id) != half]
+        half_wordings.append(
+            speller.wording([t for t in material.transcribed if t.id not in held_out], drafted)
+        )
+        own = [example for name, example in examples.items() if name not in held_out]
+        own += draft_examples(drafted, own, alphabet, recipe.least_confidence, frame_seconds)
+        earlier = (start.heads[half % len(start.heads)], start.alphabet.units) if start else None
+        seed = int(2**31 * draw((recipe.seed, half), str(len(own))))
+        jobs.append(train_head(own + silence, alphabet.units, seed, earlier, recipe.effort))
+    wording = speller.wording(material.transcribed, material.drafted)
+    heads = yield from side_by_side(jobs)
+
+    facts = {
+        "transcribed utterances": len(examples),
+        "transcribed minutes": round(
+            sum(e.features.frames for e in examples.values()) * frame_seconds / 60, 1
+        ),
+        "untranscribed minutes": round(
+            sum(d.features.frames for d in material.drafted) * frame_seconds / 60, 1
+        ),
+    }
+    model = Model(recipe.encoder, recipe.orthography, alphabet, tuple(heads), wording, tuple(half_wordings))
+    model = replace(model, taught=inherited | {one.id for one in material.transcribed}, facts=facts)
+    return (yield from tuned(model, folds, recipe.confidence)), unfit
 
 
-def train_model(
-    data: Sequence[Transcribed],
-    encoder: str,
-    orthography: Orthography,
-    seed: int,
-    effort: float,
-    previous: Model | None,
-) -> Job[tuple[Model, list[str]]]:
-    """The model, and a sentence for each transcript that it could not learn from."""
-    spelled = [[orthography.units(part) for part in orthography.stretches(one.text)] for one in data]
-    sentences = [part for parts in spelled for part in parts if part]
-    alphabet = Alphabet.of(sentences)
-    examples, problems = [], []
-    for one, (first, *after_gaps) in zip(data, spelled, strict=True):
+def _examples(material: Material, speller: Speller) -> tuple[dict[str, Example], list[str]]:
+    examples, unfit = {}, []
+    for one in material.transcribed:
+        first, *after_gaps = speller.spelled[one.id]
         # With a gap, some of the speech is not in the transcript, and would be learned as silence.
-        if one.features is None or after_gaps:
-            continue
-        labels = alphabet.encode(first)
-        if fits(one.features.frames, labels):
-            examples.append(Example(one.features, labels))
-        else:
-            problems.append(f"{one.name} is too short for its transcript, so the model leaves it out.")
-    if not any(len(example.labels) for example in examples):
-        cause = problems[0] if problems else "The transcripts hold only bracketed notes and punctuation."
-        raise EarmarkError(f"There is nothing to learn from yet. {cause}")
-    start = (previous.head, previous.alphabet.units) if previous and previous.encoder == encoder else None
-    head = yield from train_head(examples, alphabet.units, seed, start, effort)
-    yield Progress("Learning the spelling")
-    letters = train_ngram(sentences, LETTER_ORDER, vocabulary=alphabet.units[1:])
-    spoken = [example for example in examples if len(example.labels)]
-    seconds = sum(example.features.frames for example in spoken) * encoder_spec(encoder).frame_seconds
-    facts = {"utterances": len(spoken), "minutes": round(seconds / 60, 1)}
-    return Model(encoder, orthography, alphabet, head, letters, DecoderSettings(), facts=facts), problems
+        if one.features and not after_gaps:
+            labels = speller.alphabet.encode(first)
+            if fits(one.features.frames, labels):
+                examples[one.id] = Example(one.features, labels)
+            else:
+                unfit.append(one.id)
+    if not any(len(example.labels) for example in examples.values()):
+        cause = "is longer than its audio can hold" if unfit else "lacks audio, has a gap, or is only a note"
+        raise EarmarkError(f"There is nothing to learn from yet: every transcript {cause}.")
+    return examples, unfit
+
+
+def _folds(transcribed: list[Transcribed]) -> list[list[Transcribed]]:
+    share = min(_FOLD_SHARE, _MOST_IN_FOLDS / max(1, len(transcribed)))
+    held_out = [one for one in transcribed if draw("fold", one.id) < share]
+    if 2 * len(held_out) > len(transcribed):  # by bad luck among the first few
+        held_out = []
+    return [[one for one in held_out if half_of(one.id) == half] for half in HALVES]

@@ -28,6 +28,7 @@ class Transcript:
     start: float
     end: float
     words: tuple[Word, ...]
+    expected_edits: float  # how many letters the model expects to be wrong
 
     @property
     def text(self) -> str:
@@ -52,7 +53,8 @@ class Transcriber:
         path = Path(audio).resolve()
         clip = Clip(path, 0.0, probe(path).duration)
         parts = finish(self.transcribe_clips(finish(utterances_of(clip))))
-        return Transcript(path, clip.start, clip.end, tuple(word for part in parts for word in part.words))
+        words = tuple(word for part in parts for word in part.words)
+        return Transcript(path, clip.start, clip.end, words, sum(part.expected_edits for part in parts))
 
     def transcribe_clips(self, clips: Sequence[Clip]) -> Job[list[Transcript]]:
         """One transcript for each clip, in order."""
@@ -63,19 +65,27 @@ class Transcriber:
             for piece in (yield from restated(cutting, Progress("Finding speech", at, len(clips)))):
                 owners.append(at)
                 pieces.append(piece)
-        heard: list[list[Word]] = []
+        heard: list[tuple[list[Word], float]] = []
         for batch in _batches(pieces):
             yield Progress("Transcribing", done, total)
             features = [
                 Features.of(array) for array in self._encoder.encode([read(piece) for piece in batch])
             ]
-            for piece, network in zip(batch, self._recognizer.networks(features), strict=True):
-                heard.append([_in_file_time(word, piece) for word in network.words()])
+            for piece, frames in zip(batch, self._recognizer.log_probs(features), strict=True):
+                draft = self._recognizer.draft(frames)
+                heard.append(
+                    ([_in_file_time(word, piece) for word in draft.network.words()], draft.expected_edits)
+                )
                 done += piece.end - piece.start
         words: list[list[Word]] = [[] for _ in clips]
-        for at, found in zip(owners, heard, strict=True):
+        edits = [0.0] * len(clips)
+        for at, (found, expected) in zip(owners, heard, strict=True):
             words[at] += found
-        return [Transcript(c.path, c.start, c.end, tuple(w)) for c, w in zip(clips, words, strict=True)]
+            edits[at] += expected
+        return [
+            Transcript(c.path, c.start, c.end, tuple(w), e)
+            for c, w, e in zip(clips, words, edits, strict=True)
+        ]
 
 
 def utterances_of(clip: Clip, whole_seconds: float = WHOLE_SECONDS) -> Job[list[Clip]]:

@@ -6,6 +6,11 @@ from typing import Protocol
 
 from earmark.corpus.records import Item
 
+# Names in `Prediction.scores`
+EDITS = "edits"  # the expected number of wrong letters
+ENTROPY = "entropy"  # of the competing hypotheses, per word
+DISAGREEMENT = "disagreement"  # a committee's vote entropy, from 0 to 1
+
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
@@ -16,6 +21,7 @@ class Prediction:
     scores: Mapping[str, float] = field(default_factory=dict)  # whatever else the learner measured
     detail: str = ""  # for the screen, in the learner's own JSON; left out of bulk reads
     model: str = ""
+    taught: bool = False  # the model has learned the answer, so the guess says nothing of its error
 
 
 @dataclass(frozen=True)

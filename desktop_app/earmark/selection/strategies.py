@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from earmark.errors import EarmarkError
-from earmark.selection import opening, uncertainty
+from earmark.selection import coverage, opening, uncertainty
 from earmark.selection.pool import Pick, Pool, Strategy
 
 
@@ -16,11 +16,12 @@ class Choice:
 
 
 STRATEGIES = {
+    "gain": Choice("Most gain for the effort", coverage.by_gain),
     "mean": Choice("Lowest mean confidence", uncertainty.by_mean),
     "voting": Choice("Largest share of unsure words", uncertainty.by_voting),
     "random": Choice("At random", opening.at_random, needs_model=False),
 }
-DEFAULT_STRATEGY = "mean"
+DEFAULT_STRATEGY = "gain"
 
 
 def choice(name: str) -> Choice:

@@ -80,5 +80,5 @@ def by_recording(lines: Iterable[Line]) -> dict[str, list[Line]]:
 def networks_of(project: Project, lines: Iterable[Line]) -> dict[str, ConfusionNetwork]:
     """The drafts' networks by item, timed from each utterance's start."""
     with Predictions(project, TRANSCRIPT) as predictions:
-        drafts = {line.item.id: predictions.get(line.item.id) for line in lines if line.draft}
-    return {item: ConfusionNetwork.from_json(draft.detail) for item, draft in drafts.items() if draft}
+        drafts = predictions.some(line.item.id for line in lines if line.draft)
+    return {item: ConfusionNetwork.from_json(draft.detail) for item, draft in drafts.items()}

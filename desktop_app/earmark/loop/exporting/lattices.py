@@ -66,7 +66,7 @@ def export_slf(project: Project, target: Path, options: ExportOptions) -> Job[Ex
     written = []
     with open_round(project.folder, TRANSCRIPT) as work, replaced_folder(target) as folder:
         learner: Any = work.learner  # both learners of transcripts have `lattices`
-        model = yield from work.drafting_model()
+        model = work.drafting_model()
         if not model:
             raise EarmarkError(f"{project.folder} has no model to make lattices with: train again.")
         items = yield from learner.prepare(items)

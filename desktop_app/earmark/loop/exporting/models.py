@@ -1,6 +1,7 @@
 """The newest model, for a colleague or a program."""
 
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from earmark.recognizer.model import Model
 
 WORDING_NOTE = "A model holds wording from your transcripts, so share it only with those who may read them."
+_MOST_DRAFTS = 3000
 
 
 def export_model(project: Project, target: Path, options: ExportOptions) -> Job[ExportReport]:
@@ -25,7 +27,7 @@ def export_model(project: Project, target: Path, options: ExportOptions) -> Job[
 
     model, what = yield from _shareable(project)
     yield Progress("Writing the model")
-    write_model(model, target, options.with_encoder)
+    write_model(model.for_export(), target, options.with_encoder)
     return ExportReport(what, target, [WORDING_NOTE])
 
 
@@ -62,4 +64,8 @@ def _shareable(project: Project) -> Job[tuple["Model", str]]:
             raise EarmarkError(f"All that the model of {project.folder} learned from is restricted.")
         learner.shun(item.id for item, _ in project.items.ever() if item.recording in restricted)
         model = yield from learner.train(lesson, None)
+        sample = learner.ready(lesson.unlabelled)[:_MOST_DRAFTS] if settings_of(project).self_training else []
+        for _ in range(learner.passes(lesson)):
+            drafts = yield from learner.predict(model, sample)
+            model = yield from learner.train(replace(lesson, drafts=drafts, idle=True), model)
     return model, "a model trained without the restricted recordings"

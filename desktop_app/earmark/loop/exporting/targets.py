@@ -1,4 +1,4 @@
-"""An export to a single file never destroys what was there, unless Earmark wrote that and nobody changed it."""
+"""An export to one file destroys what was there only if Earmark wrote that and nobody changed it."""
 
 import shutil
 from collections.abc import Iterator

@@ -25,7 +25,7 @@ def import_model(intake: Intake, path: Path) -> Job[None]:
         if not is_installed(spec) and (weights := unpack_encoder(path, Path(scratch))):
             yield from install_from(spec, weights)
         slim = Path(scratch, "model")
-        write_model(model, slim)
+        write_model(model.for_export(), slim)
         with project.transaction():
             new = project.originals.keep(path, slim.read_bytes(), SEED, None, {})
             change_settings(project, encoder=spec.name)
