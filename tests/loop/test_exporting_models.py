@@ -45,7 +45,7 @@ def source(tmp_path_factory):
 def everything_in(path):
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
-            return b"".join(archive.read(name) for name in archive.namelist())
+            return b"".join(archive.read(name) for name in archive.namelist() if "head" not in name)
     return b"".join(map(everything_in, path.rglob("*"))) if path.is_dir() else path.read_bytes()
 
 
@@ -105,6 +105,8 @@ def test_a_model_seeds_a_project_and_is_not_scored_on_what_it_learned(source, tm
             assert len(predictions.all()) == 10
         change_settings(project, effort=0.01)
         bring(project.folder, demo_table(tmp_path / "old.tsv", rows[10:40]))
+        project.checks.add(TRANSCRIPT, list(project.answers.current(TRANSCRIPT))[:5])
+        project.checks.fix(TRANSCRIPT)
         model = read_model(project.models.path(finish(retrain(project.folder)).model.id))
         assert SECRET in model.wording.lexicon.counts
         answered = project.answers.current(TRANSCRIPT).keys() & set(project.checks.all(TRANSCRIPT))

@@ -171,7 +171,7 @@ class Round:
             predictions.put_ranking(picks)
 
     def complete_curve(self) -> Job[None]:
-        """Have earlier models draft the check items that came after them, or leave the curve if they can't."""
+        """Have earlier models draft the check items that came after them, or else leave the curve."""
         models, checks = self.project.models, self._checks()
         drafts, records = models.check_drafts(self.task.name), models.all(self.task.name)
         for at, record in enumerate(reversed(records)):

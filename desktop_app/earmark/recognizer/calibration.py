@@ -27,7 +27,7 @@ def _weights(bias: float, **weights: float) -> tuple[float, ...]:
 
 @dataclass(frozen=True)
 class Calibration:
-    """A weight for each of COLUMNS, then the bias. The defaults serve until there are transcripts to spare."""
+    """A weight for each of COLUMNS, then the bias. The defaults serve until there is a fold."""
 
     right: tuple[float, ...] = _weights(-0.8, posterior=0.7)
     wrong_letters: tuple[float, ...] = _weights(-1.0, posterior=-0.4)
