@@ -28,7 +28,7 @@ def occupancy(probabilities: np.ndarray, labels: np.ndarray) -> np.ndarray:
 @torch.enable_grad()
 def _from_logarithms(probabilities: np.ndarray, labels: np.ndarray) -> np.ndarray:
     log_probs = torch.from_numpy(probabilities).double().clamp(min=_LEAST_PROBABILITY).log().requires_grad_()
-    frames, count = (len(probabilities),), (len(labels),)
+    frames, count = torch.tensor(len(probabilities)), torch.tensor(len(labels))
     loss = torch.nn.functional.ctc_loss(
         log_probs, torch.tensor(labels), frames, count, reduction="sum", zero_infinity=True
     )
