@@ -1,4 +1,5 @@
 import hashlib
+import re
 import subprocess
 import sys
 import tracemalloc
@@ -231,3 +232,14 @@ def test_importing_the_audio_package_loads_nothing_heavy():
         "print(sorted({'av', 'onnxruntime', 'sounddevice', 'torch'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("packet", [0, 1, 50, -2, -1])
+def test_a_damaged_timestamp_moves_no_sound(tmp_path, packet):
+    path = encode(tmp_path / "a.mpg", "mp2", seconds=5)
+    before, data = (probe(path), read(Clip(path, 3, 4))), bytearray(path.read_bytes())
+    stamps = [found.end() for found in re.finditer(rb"(?s)\x00\x00\x01\xc0..", data)]
+    data[stamps[packet]] |= 2  # three hours later
+    path.write_bytes(data)
+    assert probe(path).duration == pytest.approx(before[0].duration, abs=0.03)
+    np.testing.assert_allclose(read(Clip(path, 3, 4)), before[1], atol=1e-3)

@@ -1,4 +1,4 @@
-"""How well an hour of Mboshi with noisy pauses is cut into utterances, and in how much memory.
+"""How well an hour of Mboshi with noisy pauses is cut by `earmark import`, and in how much memory.
 
     EARMARK_TEST_DATA=... python -m tests.benchmarks.long_recording
 
@@ -24,9 +24,10 @@ import soundfile
 from scipy import ndimage, signal
 
 from earmark.audio.reading import Clip, probe, read
-from earmark.audio.speech import find_utterances
+from earmark.cli.main import main as earmark
+from earmark.corpus.project import Project
+from earmark.corpus.records import Kind
 from earmark.formats.table import read_table
-from earmark.progress import finish
 
 RATE = 48000
 FRAME = 0.01
@@ -110,9 +111,13 @@ def _aligned_words(mboshi):
     return words
 
 
-def _cut(path):
-    found = finish(find_utterances(Clip(path, 0, probe(path).duration)))
-    return found, _peak_megabytes()
+def _import(path):
+    """The whole command, in a fresh process. Its peak also holds this script's own libraries."""
+    folder = path.with_name("project")
+    if earmark(["import", str(folder), str(path)]):
+        raise RuntimeError(f"{path} was not imported.")
+    with Project(folder) as project:
+        return [(item.start, item.end) for item in project.items.all(Kind.UTTERANCE)], _peak_megabytes()
 
 
 def _peak_megabytes():
@@ -136,7 +141,7 @@ def main():
             path = Path(folder) / "long.wav"
             placed = build_recording(path, files, **options)
             duration = probe(path).duration
-            found, megabytes = worker.apply(_cut, (path,))
+            found, megabytes = worker.apply(_import, (path,))
         speech = [stretch for _, _, stretches in placed for stretch in stretches]
         if words:
             speech = [(start + a, start + b) for file, start, _ in placed for a, b in words[file]]

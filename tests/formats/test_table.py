@@ -65,6 +65,7 @@ def test_the_plainest_name_wins_and_no_column_is_lost(table):
         ['"aba"', "'aba'", 'a"b', '"a" ba "c"', '"', '""'],
         ['"wa, mi"', "ka, lo"],
         ["'-ka", "-ka", "=mi"],
+        ["'-ka", "'=mi", "wa"],
     ],
 )
 @pytest.mark.parametrize("layout", ["{0}\t{1}", "{1}\t{0}", "{1}"])
@@ -156,8 +157,8 @@ def test_any_text_comes_back_exactly_and_none_is_a_formula(tmp_path, name, separ
             ["a.wav", *("".join(chance.choices(pieces, k=chance.randrange(5))) for _ in range(2))]
             for _ in range(chance.randrange(1, 4))
         ]
-        write_table(tmp_path / name, ["audio", "text", "note"], rows)
-        assert [[r.audio.name, r.text, r.extra["note"]] for r in read_table(tmp_path / name)] == rows
+        write_table(tmp_path / name, ["audio", "text", "text_author"], rows)
+        assert [[r.audio.name, r.text, r.extra["text_author"]] for r in read_table(tmp_path / name)] == rows
         with (tmp_path / name).open(encoding="utf-8-sig", newline="") as file:
             cells = [cell for row in csv.reader(file, delimiter=separator) for cell in row]
         assert len(cells) == 3 * (len(rows) + 1)

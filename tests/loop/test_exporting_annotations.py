@@ -78,7 +78,8 @@ def test_a_new_eaf_follows_the_schema_and_opens_in_pympi(talk, tmp_path, schema)
     assert eaf.get_annotation_data_for_tier("transcript@A #2") == [(2000, 4000, "over")]
     assert eaf.media_descriptors[0]["RELATIVE_MEDIA_URL"] == "../field work/talk é.wav"
     assert tier(path, "Earmark draft (transcript@A)") == [(6, 8, "wa obia")]
-    assert tier(path, "Earmark draft confidence (transcript@A)") == [(6, 6.4, "0.75"), (6.5, 6.9, "0.75")]
+    sureness = eaf.get_annotation_data_for_tier("Earmark draft confidence (transcript@A)")
+    assert sureness == [(6000, 6400, "0.75"), (6500, 6900, "0.75")]
 
 
 def test_praat_opens_a_new_textgrid(talk, tmp_path):
@@ -206,6 +207,16 @@ def test_namesakes_are_told_apart_and_restricted_ones_stay_out(project, tmp_path
     paths = list((tmp_path / "a").glob("*.TextGrid"))
     assert sorted(tier(path, "transcript")[0][2] for path in paths) == ["a", "b"]
     assert {take(project, path).summary() for path in paths} == {"Nothing new was added."}
+
+
+def test_exporting_again_withdraws_what_was_restricted_since_unless_edited(project, tmp_path):
+    for seconds, name in enumerate(["open", "secret", "edited"], 4):
+        add(project, silence(tmp_path / f"{name}.wav", seconds), [(1, 2, "", f"{name} words")])
+    give(project, out := tmp_path / "out")
+    (out / "edited.eaf").write_bytes((out / "edited.eaf").read_bytes().replace(b"words", b"work"))
+    project.recordings.restrict(list(project.recordings.all())[1:])
+    assert "edited.eaf is of a restricted recording" in give(project, out).summary()
+    assert sorted(path.name for path in out.iterdir()) == ["edited.eaf", "open.eaf"]
 
 
 def test_every_public_file_survives(shared, tmp_path, schema):

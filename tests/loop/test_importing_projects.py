@@ -57,3 +57,11 @@ def test_a_recut_replaces_only_what_has_no_new_work_here(project, theirs):
     answer(project, "item1", "edited here")
     bring(project.folder, theirs.folder)
     assert {item.id for item in project.items.all(Kind.UTTERANCE)} == {"joined", "item1", "item2", "item3"}
+
+
+def test_a_recut_spares_half_typed_text(project, theirs):
+    theirs.items.retire(["item3"])
+    theirs.items.add([Item("moved", "tape", 9, 12, parents=("item3",))])
+    project.answers.keep_unfinished("item3", TRANSCRIPT, "half", "")
+    assert "both are kept" in bring(project.folder, theirs.folder).summary()
+    assert project.items.some(["item3", "moved"]).keys() == {"item3", "moved"}

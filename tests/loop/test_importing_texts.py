@@ -1,6 +1,9 @@
 import pytest
 
 from earmark.loop.background import background_of
+from earmark.loop.exporting.run import export
+from earmark.progress import finish
+from tests.annotation_files import grid, silence
 from tests.factories import bring, noise_file, transcripts
 
 
@@ -38,3 +41,42 @@ def test_a_table_saved_as_unicode_text_is_a_table(project, tmp_path):
 def test_arpa_files(project, shared):
     assert bring(project.folder, shared / "formats" / "arpa").problems == []
     assert len(background_of(project).word_models) == 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["0.10\t0.55\tka\n0.6\t0.9\tna\n", "0 1200000 sil\n1200000 9000000 ka\n", "tx\tA\t0:00.1\t0:00.9\tka\n"],
+)
+def test_timed_labels_are_not_taken_for_a_transcript(project, tmp_path, text):
+    noise_file(tmp_path / "in" / "a.wav")
+    (tmp_path / "in" / "a.txt").write_text(text)
+    (problem,) = bring(project.folder, tmp_path / "in").problems
+    assert "a.txt holds times" in problem
+    assert transcripts(project.folder) == []
+
+
+def test_a_running_text_does_not_repeat_an_annotated_recording(project, tmp_path):
+    silence(tmp_path / "in" / "a.wav", 8)
+    grid(tmp_path / "in" / "a.TextGrid", {"tx": [(1, 3, "ka na"), (4, 6, "wa")]})
+    (tmp_path / "in" / "a.txt").write_text("ka na\nwa\n")
+    (problem,) = bring(project.folder, tmp_path / "in").problems
+    assert "a.wav has utterances already" in problem
+    assert transcripts(project.folder) == ["ka na", "wa"]
+
+
+def test_the_text_of_a_long_recording_teaches_spelling_under_its_own_name(project, tmp_path):
+    silence(tmp_path / "story.wav", 601)
+    (tmp_path / "story.txt").write_text("Ka na.")
+    assert bring(project.folder, tmp_path / "story.txt").problems == []
+    assert (background_of(project).sentences, transcripts(project.folder)) == (["Ka na."], [])
+
+
+def test_an_export_without_its_own_columns_adds_no_apostrophes(project, tmp_path):
+    texts = ["'-na", "-ka", "=mi"]
+    rows = [f"{noise_file(tmp_path / f'{n}.wav', seed=n).name}\t{text}\n" for n, text in enumerate(texts)]
+    (tmp_path / "t.tsv").write_text("audio\ttext\n" + "".join(rows))
+    bring(project.folder, tmp_path / "t.tsv")
+    finish(export(project.folder, out := tmp_path / "out.tsv", "tsv"))
+    out.write_bytes(b"\n".join(b"\t".join(row.split(b"\t")[:6]) for row in out.read_bytes().splitlines()))
+    assert bring(project.folder, out).summary() == "Nothing new was added."
+    assert transcripts(project.folder) == texts

@@ -8,7 +8,9 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
+from statistics import median
 from typing import TYPE_CHECKING, BinaryIO, Protocol
 
 import numpy as np
@@ -29,6 +31,9 @@ _CONTAINERS = "wav,w64,aiff,au,caf,flac,mp3,ogg,aac,amr,asf,mov,matroska,avi,mpe
 _WARM_UP_SECONDS = 0.5  # a lossy decoder is wrong at first: MP3's bit reservoir, Opus's predictors
 _MOST_STRAY_FRAMES = 10  # a seek into the middle of a frame can decode as one with another rate
 _GAP_SECONDS = 0.05  # timestamps are rounded; a larger jump means that sound is missing
+_LEAP_SECONDS = 1.0  # a jump this large is believed only if the clock keeps to it for as long
+_OPENING_FRAMES, _LATEST_SOUND_SECONDS = 50, 30.0
+_MICROSECONDS = 1e6
 
 
 class Decoder(Protocol):
@@ -103,6 +108,22 @@ class _Ffmpeg:
         self._unfinished_wav = unfinished_wav
         self._first_frame_end: int | None = None
         self._open()
+        # Times count from the container's start, as in a video player, even if the sound begins later.
+        self._origin = max(0, self._container.start_time or 0) / _MICROSECONDS
+        if self._container.format.name in ("mpeg", "mpegts"):
+            self._check_origin()
+
+    def _check_origin(self) -> None:
+        """These containers have no index, so their start is only as sound as their first timestamp."""
+        starts, heard = [], 0
+        for frame in islice(self._decoded(), _OPENING_FRAMES):
+            if frame.pts is not None:
+                starts.append(frame.pts * self._tick - heard / self.rate)
+            heard += frame.samples
+        if starts and abs(median(starts) - self._origin) > _LATEST_SOUND_SECONDS:
+            self._origin = median(starts)
+        self.close()
+        self._open()
 
     def _open(self) -> None:
         import av
@@ -125,13 +146,11 @@ class _Ffmpeg:
         self._track = usable[0]
         self.rate: int = self._track.rate
         self.channels: int = self._track.channels
-        # Times count from the container's start, as in a video player, even if the sound begins later.
-        self._origin = max(0, self._container.start_time or 0) / av.time_base
         self._tick = float(self._track.time_base or 1 / self.rate)
 
     def length(self) -> int:
         # Headers lie about truncated files and guess for MP3, so the end is found by decoding it.
-        claimed = round((self._container.duration or 0) / 1e6 * self.rate)
+        claimed = round((self._container.duration or 0) / _MICROSECONDS * self.rate)
         return max((at + frame.samples for at, frame in self._frames_from(claimed)), default=0)
 
     def blocks(self, first: int, last: int) -> Iterator[Samples]:
@@ -184,7 +203,7 @@ class _Ffmpeg:
         anchored, strays = False, 0
         # The first timestamps after a seek can be a frame out, so each is taken afresh for a while.
         unsettled = 0.8 * _WARM_UP_SECONDS * self.rate if at is None else 0
-        for frame in self._decoded():
+        for frame in self._without_leaps(self._decoded()):
             strays = strays + 1 if frame.sample_rate != self.rate else 0
             if strays > _MOST_STRAY_FRAMES:
                 raise EarmarkError(f"{self._path} changes its sample rate part-way; convert it to WAV.")
@@ -212,6 +231,24 @@ class _Ffmpeg:
         nearest = self._first_frame_end + round((stamped - self._first_frame_end) / size) * size
         return nearest if abs(nearest - stamped) <= 2 * self._tick * self.rate else stamped
 
+    def _without_leaps(self, frames: Iterator["av.AudioFrame"]) -> Iterator["av.AudioFrame"]:
+        """Takes the timestamps off frames that damage has dated far ahead."""
+        held: list[av.AudioFrame] = []
+        last = None
+        for frame in frames:
+            ahead = bool(held)
+            if frame.pts is not None and last is not None:
+                ahead = (frame.pts - last) * self._tick > _LEAP_SECONDS + (
+                    len(held) + 1
+                ) * frame.samples / self.rate
+            if ahead and len(held) * frame.samples < _LEAP_SECONDS * self.rate:
+                held.append(frame)
+                continue
+            yield from held if ahead else map(_undated, held)
+            held, last = [], last if frame.pts is None else frame.pts
+            yield frame
+        yield from map(_undated, held)
+
     def _decoded(self) -> Iterator["av.AudioFrame"]:
         import av
 
@@ -230,3 +267,8 @@ class _Ffmpeg:
         if len(samples) != self.channels:  # joined MP3 files switch between mono and stereo
             samples = np.tile(samples.mean(axis=0), (self.channels, 1))
         return samples
+
+
+def _undated(frame: "av.AudioFrame") -> "av.AudioFrame":
+    frame.pts = None
+    return frame

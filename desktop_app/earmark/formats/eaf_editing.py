@@ -140,12 +140,13 @@ class EafEditor:
         names = draft_tiers(tier)
         whole = self._new_tier(names[0], speaker, DRAFT_PREFIX)
         words = self._new_tier(names[1], speaker, f"{DRAFT_PREFIX} word", whole, _INCLUDED)
-        sureness = self._new_tier(names[2], speaker, f"{DRAFT_PREFIX} confidence", words, _ASSOCIATION)
+        # With times of its own, since pympi cannot read a tier that refers to an included one.
+        sureness = self._new_tier(names[2], speaker, f"{DRAFT_PREFIX} confidence", whole, _INCLUDED)
         for draft in drafts:
             self._timed(whole, draft.whole)
             for word, confidence in draft.words:
-                parent = self._timed(words, word).get("ANNOTATION_ID")
-                _set_text(self._annotation(sureness, REFERRING, ANNOTATION_REF=parent), f"{confidence:.2f}")
+                self._timed(words, word)
+                self._timed(sureness, replace(word, text=f"{confidence:.2f}"))
 
     def finish(self) -> int:
         """Put slots and annotations in order of time, as ELAN expects. Returns the last id used."""
@@ -248,9 +249,9 @@ class EafEditor:
         )
         return name
 
-    def _timed(self, tier: str, one: Annotation) -> Element:
+    def _timed(self, tier: str, one: Annotation) -> None:
         slots = dict(zip(SLOT_ENDS, map(self._slot, (one.start, one.end)), strict=True))
-        return _set_text(self._annotation(tier, ALIGNED, **slots), one.text)
+        _set_text(self._annotation(tier, ALIGNED, **slots), one.text)
 
     def _aligned(self, tier: str, span: eaf.Span, slots: Sequence[str]) -> Annotation:
         element = self._annotation(tier, ALIGNED, **dict(zip(SLOT_ENDS, slots, strict=True)))
@@ -302,10 +303,9 @@ def _ends(element: Element) -> list[str]:
     return [element.get(side) for side in SLOT_ENDS]
 
 
-def _set_text(element: Element, text: str) -> Element:
+def _set_text(element: Element, text: str) -> None:
     etree.strip_elements(element, "ANNOTATION_VALUE")
     etree.SubElement(element, "ANNOTATION_VALUE").text = legible(text)
-    return element
 
 
 def _numbers_after(names: list[str]) -> Iterator[int]:

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from earmark.atomic import atomic_path
 from earmark.errors import EarmarkError
-from earmark.formats.table_cells import Record, join_cells, leading_records, split_records
+from earmark.formats.table_cells import Record, join_cells, leading_records, remove_guards, split_records
 from earmark.formats.table_values import CellError, dates, seconds
 from earmark.formats.text_file import read_text
 
 TABLE_SUFFIXES = frozenset({".tsv", ".csv", ".tab"})
+# An export's own columns. They describe the project's state, so an import passes over them.
+REPORTED_COLUMNS = ("text_origin", "text_author", "text_time", "skipped_as", "draft", "draft_confidence")
 
 # Where a table has several names for one field, the earliest here wins and the others are kept as extras.
 _NAMES = {
@@ -104,6 +106,9 @@ def _body(text: str, header: Record) -> list[Record]:
     named = max(index for index, heading in enumerate(header.cells) if heading) + 1
     # Tables that were joined end to end repeat their header.
     records = [r for r in split_records(text, header) if named == 1 or r.cells != header.cells]
+    # In anyone else's table, an apostrophe is a letter.
+    if any(name in header.cells for name in REPORTED_COLUMNS if name != "draft"):
+        remove_guards([header, *records])
     # Empty cells at the end are harmless if every row has them; otherwise a comma has shifted the row.
     width = max(len(header.cells), min((len(record.cells) for record in records), default=0))
     for record in records:

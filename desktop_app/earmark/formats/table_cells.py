@@ -17,7 +17,6 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _AUDIO_NAME = "(?i:" + "|".join(re.escape(suffix) for suffix in sorted(AUDIO_SUFFIXES)) + ")"
 # What a spreadsheet would run, and what would be mistaken for such a cell behind its guarding apostrophe.
 _NEEDS_GUARD = re.compile(r"['\s]*[=+\-@]")
-_UNGUARDED = re.compile(r"[=+\-@](?![\d.,eE+-]*$)")
 _NEEDS_QUOTES = re.compile(r'^["\s]|\s$|[\t\r\n]')
 
 
@@ -36,16 +35,17 @@ def leading_records(text: str, separator: str) -> Iterator[Record]:
 
 def split_records(text: str, header: Record) -> list[Record]:
     """The rows below the header that are not empty."""
-    records = list(_records(text, header.separator, header.span[1], _quoting_rule(text, header)))
-    # One bare formula shows that the table's writer guarded nothing, so its apostrophes are all letters.
-    if not any(_UNGUARDED.match(cell) for record in records for cell in record.cells):
-        for record in [header, *records]:
-            record.cells[:] = [c[1:] if c[:1] == "'" and _NEEDS_GUARD.match(c) else c for c in record.cells]
-    return records
+    return list(_records(text, header.separator, header.span[1], _quoting_rule(text, header)))
+
+
+def remove_guards(records: Iterable[Record]) -> None:
+    """Undo `guarded`, in place."""
+    for record in records:
+        record.cells[:] = [c[1:] if c[:1] == "'" and _NEEDS_GUARD.match(c) else c for c in record.cells]
 
 
 def join_cells(header: Sequence[str], rows: Iterable[Sequence[object]], separator: str) -> str:
-    table = [[_guarded(value) for value in row] for row in [header, *rows]]
+    table = [[guarded(value) for value in row] for row in [header, *rows]]
     # A quoted header tells the reader that every quoted cell is meant as one.
     quote_header = any(_NEEDS_QUOTES.search(cell) for row in table for cell in row)
 
@@ -60,7 +60,7 @@ def join_cells(header: Sequence[str], rows: Iterable[Sequence[object]], separato
     )
 
 
-def _guarded(value: object) -> str:
+def guarded(value: object) -> str:
     cell = "" if value is None else str(value)
     return "'" + cell if _NEEDS_GUARD.match(cell) and not isinstance(value, Real) else cell
 

@@ -1,7 +1,7 @@
 """Writing one annotation file for each recording, and never over anybody's work."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -83,7 +83,27 @@ def export_each(
             f"{counted(len(spared), 'file')} there held originals or edits not yet imported, so the "
             f"export went beside them: {', '.join(spared[:3])}{' and so on' if spared[3:] else ''}."
         )
+    if not single:
+        report.notes += _withdraw_restricted(project, target, suffix)
     return report
+
+
+def _withdraw_restricted(project: Project, folder: Path, suffix: str) -> list[str]:
+    """An earlier export to this folder may hold recordings that have been restricted since."""
+    written: dict[Path, set[str]] = defaultdict(set)
+    for name in project.recordings.restricted():
+        for one in project.exchanges.of(name):
+            if one.stamp and one.stamp.written and (one.path.parent, one.path.suffix) == (folder, suffix):
+                written[one.path].add(one.stamp.content)
+    notes = []
+    for path in filter(Path.is_file, sorted(written)):
+        if content_digest(path.read_bytes()) in written[path]:
+            path.unlink()
+        else:
+            notes.append(
+                f"{path.name} is of a restricted recording, but has been edited, so it is still there."
+            )
+    return notes
 
 
 def original_of(project: Project, subject: Subject, kind: str) -> tuple[Original | None, list[TierChoice]]:

@@ -7,15 +7,13 @@ from statistics import fmean
 
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, TRANSLATION
-from earmark.formats.table import write_table
+from earmark.formats.table import REPORTED_COLUMNS, write_table
 from earmark.loop.exporting.contents import ExportReport, Line, lines_of
 from earmark.loop.exporting.options import ExportOptions
 from earmark.progress import Job, Progress
 from earmark.wording import counted
 
 CHANNEL = "audio_channel"
-# They describe the project's state, so an import passes over them.
-REPORTED_COLUMNS = ("text_origin", "text_author", "text_time", "skipped_as", "draft", "draft_confidence")
 
 
 def export_table(project: Project, target: Path, options: ExportOptions) -> Job[ExportReport]:

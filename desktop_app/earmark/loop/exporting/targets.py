@@ -10,8 +10,7 @@ from earmark.audio.reading import AUDIO_SUFFIXES, fingerprint
 from earmark.corpus.project import Project
 from earmark.errors import EarmarkError
 from earmark.formats.annotation_files import ANNOTATION_SUFFIXES
-from earmark.formats.table import TABLE_SUFFIXES, read_table
-from earmark.loop.exporting.tables import REPORTED_COLUMNS
+from earmark.formats.table import REPORTED_COLUMNS, TABLE_SUFFIXES, read_table
 
 
 @contextmanager

@@ -26,7 +26,7 @@ from earmark.formats.annotations import (
 )
 from earmark.loop.importing import tiers
 from earmark.loop.importing.annotations_drafts import ExportedDrafts, with_drafts
-from earmark.loop.importing.annotations_media import EXPORT_PROPERTY, find_media, link_for
+from earmark.loop.importing.annotations_media import EXPORT_PROPERTY, find_media, link_for, other_media
 from earmark.loop.importing.audio_index import AudioIndex
 from earmark.loop.importing.intake import Intake
 from earmark.loop.importing.merging import Arrival, merge
@@ -82,7 +82,8 @@ def import_annotations(intake: Intake, path: Path) -> Job[list[Recording]]:
     media = intake.options.media_by_file.get(path) or find_media(path, document, intake.audio, project)
     if not media:
         raise EarmarkError(
-            f"The audio for {path} was not found; put it beside the file, or give it with --media."
+            f"The audio for {path} was not found; put it beside the file, "
+            "or import again and choose it (on the command line, with --media)."
         )
     recording = _recording(intake, path, media.resolve())
     earlier = project.exchanges.of(recording.id)
@@ -93,7 +94,8 @@ def import_annotations(intake: Intake, path: Path) -> Job[list[Recording]]:
     arrivals = reading.arrivals(project, choices, earlier, stamp)
     if reading.outside and 2 * len(reading.outside) > len(arrivals):
         raise EarmarkError(
-            f"{path} does not fit its audio; give the right file with --media. {reading.outside[0]}"
+            f"{path} does not fit its audio, {media.name}; put the right recording beside it under the same "
+            f"name (on the command line, give it with --media). {reading.outside[0]}"
         )
     arrivals = yield from _on_channels(intake, recording, arrivals)
     with project.transaction():
@@ -102,10 +104,12 @@ def import_annotations(intake: Intake, path: Path) -> Job[list[Recording]]:
         if document.format != "subtitles" and _is_news(project, recording, document.format, stamp, earlier):
             details = {"tiers": stamp.chosen, "content": stamp.content, "media": media.name}
             project.originals.keep(path, content, document.format, recording.id, details)
+    intake.companions.update(other_media(path, document, intake.audio, media))
     intake.report.problems += [f"{path}: {problem}" for problem in reading.outside + reading.problems]
-    if not choices and any(tier.filled for tier in document.tiers):
+    if not choices and any(tier.filled for tier in document.tiers if not tier.name.startswith(DRAFT_PREFIX)):
         intake.report.notes.append(
-            f"No tier of {path.name} looks like a transcription; name one with --tier."
+            f"No tier of {path.name} looks like a transcription; "
+            "import it again and choose one (on the command line, with --tier)."
         )
     return [recording]
 

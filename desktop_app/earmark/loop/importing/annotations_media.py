@@ -42,6 +42,16 @@ def find_media(path: Path, document: Document, audio: AudioIndex, project: Proje
     return place(project, known) if known else found
 
 
+def other_media(path: Path, document: Document, audio: AudioIndex, media: Path) -> set[Path]:
+    """The files linked along with `media`: the same event on video, or from another microphone."""
+    found = set()
+    for link in document.media:
+        named = (audio.named(Path(one).name, path.parent) for one in link.paths)
+        if file := link.file(path.parent) or next(filter(None, named), None):
+            found.add(file.resolve())
+    return found - {media.resolve()} if media.resolve() in found else set()
+
+
 def link_for(document: Document, audio: Path) -> Media | None:
     """The link that stands for this file, whose time origin therefore applies."""
 

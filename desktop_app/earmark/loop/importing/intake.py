@@ -1,12 +1,14 @@
 """One import in progress: its options, the audio met so far, and the tally."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from earmark.audio.likeness import same_sound
+from earmark.audio.spans import LONGEST_SECONDS, WHOLE_SECONDS
 from earmark.corpus.project import Project
-from earmark.corpus.records import Recording
+from earmark.corpus.records import Item, Recording
 from earmark.errors import EarmarkError, explain
 from earmark.loop.clips import examine, place
 from earmark.loop.importing.audio_index import AudioIndex
@@ -14,6 +16,7 @@ from earmark.loop.importing.options import EACH, MIX, ImportOptions
 from earmark.wording import counted
 
 FILES_PER_COMMIT = 500  # a commit for each short file would take longer than reading it
+_SAME_LENGTH_SECONDS = 1.0
 
 
 @dataclass
@@ -46,11 +49,16 @@ class Intake:
         self.project = project
         self.options = options
         self.report = ImportReport()
+        self.uncut: dict[Recording, Item] = {}  # listed whole, with the details for their utterances
+        self.companions: set[Path] = set()  # an annotation file's other media, such as its video
         self._met: dict[Path, Recording | None] = {}
         self._by_id: dict[str, Recording] = {}
 
     def recording(self, path: Path) -> Recording | None:
-        """The recording in a file, not yet stored. None if it is unreadable, which is reported once."""
+        """The recording in a file, not yet stored. None if it is unreadable, which is reported once.
+
+        Another format of one of the project's recordings gives that recording.
+        """
         if path not in self._met:
             self._met[path] = None
             try:
@@ -58,8 +66,33 @@ class Intake:
             except (EarmarkError, OSError) as error:
                 self.report.problems.append(explain(error))
             else:
+                found = self.twin(found, {}) or found
                 self._met[path] = self._by_id.setdefault(found.id, self._first_copy(found))
         return self._met[path]
+
+    def twin(self, recording: Recording, waiting: Mapping[Path, Recording]) -> Recording | None:
+        """A new recording's other format, if that is in the project or `waiting` to be stored."""
+        recordings = self.project.recordings
+        # Short files are compared only within a folder, since every speaker's may have its 001.
+        paths = self.audio.other_formats(recording.path, anywhere=recording.duration > WHOLE_SECONDS)
+        if not paths or recordings.find(recording.id):
+            return None
+        for path in paths:
+            for other in [waiting[path]] if path in waiting else recordings.at(path)[-1:]:
+                with suppress(EarmarkError):  # its drive may be unplugged
+                    as_long = abs(other.duration - recording.duration) < _SAME_LENGTH_SECONDS
+                    if as_long and same_sound(path, recording.path, recording.duration):
+                        return other
+        return None
+
+    def cut_later(self, item: Item, recording: Recording | None, texts: Mapping[str, str]) -> bool:
+        """Whether this only lists a long recording, which is then kept to be cut at its pauses."""
+        if not recording or item.seconds <= LONGEST_SECONDS or any(map(str.strip, texts.values())):
+            return False
+        if item.seconds < recording.duration - _SAME_LENGTH_SECONDS:
+            return False
+        self.uncut[recording] = item
+        return True
 
     def channels(self, recording: Recording) -> list[int | None]:
         """The channels to make utterances on, counted from 0; None is their mix."""

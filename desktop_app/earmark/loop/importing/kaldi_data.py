@@ -30,6 +30,7 @@ def import_kaldi_folder(intake: Intake, folder: Path) -> Job[list[Recording]]:
         yield Progress(f"Reading {folder.name}", at, len(utterances))
         speaker = speakers.get(utterance.speaker, utterance.speaker)
         arrivals.append(arrival_of(intake, replace(utterance, speaker=speaker), path))
+    arrivals = [one for one in arrivals if not intake.cut_later(one.item, one.recording, one.texts)]
     with intake.project.transaction():
         items = admit(intake, path, arrivals)
     if unheard := sum(not arrival.recording for arrival in arrivals):

@@ -64,6 +64,7 @@ def _merge_items(intake: Intake, theirs: Project) -> None:
     retired = ours.items.some(item.id for item, retired in items if retired)
     seen = {answer.id for history in theirs.answers.histories().values() for answer in history}
     disputed = {item for (item, _), history in ours.answers.histories().items() if history[-1].id not in seen}
+    disputed |= {item for item in retired if ours.answers.unfinished(item, TRANSCRIPT)}
     ours.items.retire(retired.keys() - disputed)
     reserved = set(ours.checks.all(TRANSCRIPT)) | {i for i in retired if ours.checks.holds(TRANSCRIPT, i)}
     for item, _ in items:

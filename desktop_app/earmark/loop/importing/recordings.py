@@ -1,6 +1,7 @@
 """Audio files as utterances: a short one whole, a long one cut at its pauses around what is there already."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from earmark.audio.crosstalk import leading_spans
@@ -8,30 +9,53 @@ from earmark.audio.reading import Clip
 from earmark.audio.spans import WHOLE_SECONDS
 from earmark.audio.speech import Span, find_utterances
 from earmark.corpus.records import Item, Kind, Recording, span_id
+from earmark.loop.importing.audio_index import is_lossy
 from earmark.loop.importing.intake import FILES_PER_COMMIT, Intake
 from earmark.progress import Job, Progress
+from earmark.wording import counted
 
 
 def import_audio(intake: Intake, paths: Sequence[Path]) -> Job[None]:
     found: dict[Recording, list[Item]] = {}
-    for at, path in enumerate(paths):
+    met: dict[Path, Recording] = {}
+    doubles = []
+    # Of one recording in two formats the first is taken, so the lossless one goes first.
+    lossless = {path.stem for path in paths if not is_lossy(path)}
+    for at, path in enumerate(sorted(paths, key=lambda path: is_lossy(path) and path.stem in lossless)):
         yield Progress("Reading the recordings", at, len(paths))
         recording = intake.recording(path)
         if not recording:
             continue
         with intake.one_file():
+            if _is_double(intake, recording, met):
+                doubles.append(path.name)
+                continue
+            met[recording.path] = recording
             found[recording] = yield from _cut(intake, recording)
         if len(found) >= FILES_PER_COMMIT or recording.duration > WHOLE_SECONDS:
             _store(intake, found)
             found = {}
     _store(intake, found)
+    if doubles:
+        intake.report.notes.append(
+            f"Passed over {counted(len(doubles), 'file')}, such as {doubles[0]}, "
+            "whose speech the project has from another file."
+        )
+
+
+def _is_double(intake: Intake, recording: Recording, met: Mapping[Path, Recording]) -> bool:
+    if recording.path in intake.companions and not intake.project.recordings.find(recording.id):
+        return True
+    return bool(intake.twin(recording, met))
 
 
 def _cut(intake: Intake, recording: Recording) -> Job[list[Item]]:
     """The utterances that the project lacks for this recording."""
     project = intake.project
     known = [item for item in project.items.of_recording(recording.id) if item.kind == Kind.UTTERANCE]
-    channels = intake.channels(recording)
+    listed = intake.uncut.get(recording, Item(""))
+    channels = intake.channels(recording) if listed.channel is None else [listed.channel]
+    blank = Item("", recording.id, recorded=listed.recorded, extra=listed.extra)
     items = []
     for channel in channels:
         taken = [(i.start, i.end) for i in known if None in (channel, i.channel) or i.channel == channel]
@@ -44,10 +68,11 @@ def _cut(intake: Intake, recording: Recording) -> Job[list[Item]]:
             spans = yield from find_utterances(clip, taken)
         if len(channels) > 1:
             spans = yield from _own_speech(recording, channel, spans)
-        speaker = f"Channel {(channel or 0) + 1}" if len(channels) > 1 else ""
+        speaker = f"Channel {(channel or 0) + 1}" if len(channels) > 1 else listed.speaker
         for start, end in spans:
             name = span_id(Kind.UTTERANCE, recording.id, channel, start, end)
-            items.append(Item(name, recording.id, round(start, 3), round(end, 3), channel, speaker))
+            start, end = round(start, 3), round(end, 3)
+            items.append(replace(blank, id=name, start=start, end=end, channel=channel, speaker=speaker))
     if not items and not known:
         intake.report.problems.append(f"No speech was found in {recording.path}.")
     return items

@@ -40,7 +40,8 @@ def import_paths(folder: Path, paths: Sequence[Path], options: ImportOptions) ->
             richest_first = sorted(found.lattices, key=lambda path: lattice_format(path) == LatticeFormat.CTM)
             yield from _each(intake, import_lattices, richest_first)
             yield from join_audio(intake)
-            audio = [*found.audio, *found.sidecars.values(), *(recording.path for recording in annotated)]
+            audio = [*found.audio, *found.sidecars.values()]
+            audio += [recording.path for recording in (*annotated, *intake.uncut)]
             yield from import_audio(intake, list(dict.fromkeys(audio)))
             yield from _each(intake, import_text, found.texts)
             yield from _each(intake, import_model, found.models)

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from earmark.audio.reading import AUDIO_SUFFIXES
+from earmark.audio.reading import AUDIO_SUFFIXES, probe
+from earmark.audio.spans import LONGEST_SECONDS
 from earmark.corpus.project import DATABASE_NAME, is_project
-from earmark.errors import explain
+from earmark.errors import EarmarkError, explain
 from earmark.formats.annotation_files import is_annotation_file
 from earmark.formats.lattices import is_kaldi_companion, is_lattice_file
 from earmark.formats.table import TABLE_SUFFIXES, is_table
@@ -51,7 +53,7 @@ def survey(paths: Sequence[Path]) -> Survey:
             found.projects.append(path)
         elif path.is_dir():
             _sort_folder(found, path, beside, seen)
-        elif path not in seen and not _sort_file(found, path, beside):
+        elif path not in seen and (_is_story(path, beside) or not _sort_file(found, path, beside)):
             if path.suffix.lower() in _TEXT_SUFFIXES:
                 found.texts.append(path)
             else:
@@ -104,12 +106,25 @@ def _sort_file(found: Survey, path: Path, beside: AudioIndex) -> bool:
         found.annotations.append(path)
     elif is_lattice_file(path):
         found.lattices.append(path)
-    elif suffix in _TEXT_SUFFIXES and (
-        audio := beside.with_stem(path.stem, path.parent) or beside.named(path.stem, path.parent)
-    ):
-        found.sidecars[path] = audio
     elif suffix in _TEXT_SUFFIXES and is_table(path):
         found.tables.append(path)
+    elif audio := _audio_of(path, beside):
+        found.sidecars[path] = audio
     else:
         return False
     return True
+
+
+def _audio_of(text: Path, beside: AudioIndex) -> Path | None:
+    if text.suffix.lower() not in _TEXT_SUFFIXES:
+        return None
+    return beside.with_stem(text.stem, text.parent) or beside.named(text.stem, text.parent)
+
+
+def _is_story(path: Path, beside: AudioIndex) -> bool:
+    """A text whose audio is too long to be one utterance can only teach spelling."""
+    audio = _audio_of(path, beside)
+    if audio and not (is_annotation_file(path) or is_lattice_file(path) or is_table(path)):
+        with suppress(EarmarkError):  # the import will name it
+            return probe(audio).duration > LONGEST_SECONDS
+    return False

@@ -9,8 +9,9 @@ from statistics import median
 from earmark.audio.spans import checked_span
 from earmark.corpus.records import TRANSCRIPT, TRANSLATION, Item, Kind, digest, span_id
 from earmark.errors import EarmarkError
-from earmark.formats.table import Row, read_table
-from earmark.loop.exporting.tables import CHANNEL, REPORTED_COLUMNS
+from earmark.formats.table import REPORTED_COLUMNS, Row, read_table
+from earmark.formats.table_cells import guarded
+from earmark.loop.exporting.tables import CHANNEL
 from earmark.loop.importing.intake import Intake
 from earmark.loop.importing.merging import Arrival, merge
 from earmark.progress import Job, Progress
@@ -24,7 +25,7 @@ def import_table(intake: Intake, path: Path) -> Job[None]:
     arrivals = yield from table_arrivals(intake, path)
     if not arrivals:
         raise EarmarkError(f"{path} has no row that could be used.")
-    merge(intake, path, arrivals)
+    merge(intake, path, [one for one in arrivals if not intake.cut_later(one.item, one.recording, one.texts)])
 
 
 def table_arrivals(intake: Intake, path: Path) -> Job[list[Arrival]]:
@@ -72,7 +73,17 @@ def _spoken(intake: Intake, path: Path, row: Row, audio: Path, kind: Kind) -> Ar
     item = Item(
         span_id(kind, recording.id, channel, start, end), recording.id, start, end, channel, kind=kind
     )
-    return replace(_arrival(path, row, item), recording=recording)
+    arrival = _arrival(path, row, item)
+    texts = {task: _as_stored(intake, item, task, text) for task, text in arrival.texts.items()}
+    return replace(arrival, recording=recording, texts=texts)
+
+
+def _as_stored(intake: Intake, item: Item, task: str, text: str) -> str:
+    """An export that has lost its own columns still has the apostrophes that guard against formulas."""
+    history = intake.project.answers.history(item.id, task) if text.startswith("'") else []
+    if any(answer.value == text for answer in history):
+        return text
+    return next((answer.value for answer in history if guarded(answer.value) == text), text)
 
 
 def _arrival(path: Path, row: Row, item: Item) -> Arrival:
