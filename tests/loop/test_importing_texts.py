@@ -2,8 +2,10 @@ import pytest
 
 from earmark.loop.background import background_of
 from earmark.loop.exporting.run import export
+from earmark.loop.importing.options import ImportOptions
+from earmark.loop.inspection import inspect
 from earmark.progress import finish
-from tests.annotation_files import grid, silence
+from tests.annotation_files import grid, held, silence
 from tests.factories import bring, noise_file, transcripts
 
 
@@ -80,3 +82,31 @@ def test_an_export_without_its_own_columns_adds_no_apostrophes(project, tmp_path
     out.write_bytes(b"\n".join(b"\t".join(row.split(b"\t")[:6]) for row in out.read_bytes().splitlines()))
     assert bring(project.folder, out).summary() == "Nothing new was added."
     assert transcripts(project.folder) == texts
+
+
+def test_a_table_of_times_is_of_the_recording_with_its_name(project, tmp_path):
+    silence(tmp_path / "in" / "a.wav", 8)
+    (tmp_path / "in" / "a.txt").write_text("Begin Time\tEnd Time\tAnnotation\n1.0\t3.0\tka na\n")
+    assert bring(project.folder, tmp_path / "in").utterances == 1
+    assert held(project) == [(1, 3, "ka na")]
+
+
+def test_a_file_of_a_kaldi_folder_stands_for_the_folder(project, tmp_path):
+    (folder := tmp_path / "data").mkdir()
+    (folder / "text").write_text("u1 ka na\nu2 wa\n")
+    (folder / "utt2spk").write_text("u1 a\nu2 a\n")
+    for path in (folder, folder / "text"):
+        assert inspect(path, ImportOptions(), "best", True) == {"tiers": [{"name": "text", "annotations": 2}]}
+    assert bring(project.folder, folder / "text", folder / "utt2spk").problems == []
+    assert transcripts(project.folder) == ["ka na", "wa"]
+
+
+def test_a_table_of_utterances_without_audio_comes_back_to_them(project, tmp_path):
+    (folder := tmp_path / "data").mkdir()
+    (folder / "text").write_text("u1 ka na\nu2 wa\n")
+    (folder / "utt2spk").write_text("u1 a\nu2 a\n")
+    bring(project.folder, folder)
+    finish(export(project.folder, out := tmp_path / "out.tsv", "tsv"))
+    out.write_bytes(out.read_bytes().replace(b"ka na", b"ka mi"))
+    assert bring(project.folder, out).summary() == "Added 0 utterances and 1 transcript."
+    assert transcripts(project.folder) == ["ka mi", "wa"]

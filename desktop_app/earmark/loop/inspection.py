@@ -8,6 +8,7 @@ from typing import Any
 from earmark.audio.reading import AUDIO_SUFFIXES, probe
 from earmark.errors import EarmarkError
 from earmark.formats.annotation_files import read_document
+from earmark.formats.kaldi_data import read_data_folder
 from earmark.formats.prose import sentences_in
 from earmark.formats.table import read_table
 from earmark.formats.text_file import read_text
@@ -18,6 +19,9 @@ from earmark.loop.importing.survey import ARPA_SUFFIXES, survey
 
 def inspect(path: Path, options: ImportOptions, pivot: str, use_times: bool) -> dict[str, Any]:
     found = survey([path])
+    if found.kaldi_folders and found.kaldi_folders[0] in (path.resolve(), path.resolve().parent):
+        texts = (utterance.text for utterance in read_data_folder(found.kaldi_folders[0]))
+        return _tiers([{"name": "text", "annotations": _filled(texts)}])
     if path.is_dir() or found.projects:
         raise EarmarkError(f"{path} is a folder or a project, and `inspect` takes one file.")
     if found.problems:

@@ -10,6 +10,7 @@ from earmark.corpus.records import TRANSCRIPT, TRANSLATION
 from earmark.formats.table import REPORTED_COLUMNS, write_table
 from earmark.loop.exporting.contents import ExportReport, Line, lines_of
 from earmark.loop.exporting.options import ExportOptions
+from earmark.loop.importing.utterance_ids import UTTERANCE_ID
 from earmark.progress import Job, Progress
 from earmark.wording import counted
 
@@ -41,6 +42,8 @@ def _cells(line: Line) -> dict[str, object]:
     cells |= {"text": line.text, TRANSLATION: line.translation}
     if line.audio:
         cells |= {"audio": str(line.audio), "start": item.start, "end": item.end}
+    elif UTTERANCE_ID in item.source:
+        cells[UTTERANCE_ID] = item.source[UTTERANCE_ID]
     if item.channel is not None:
         cells[CHANNEL] = item.channel + 1
     if answer and answer.given:

@@ -20,6 +20,7 @@ from earmark.wording import counted
 MODEL_SUFFIX = ".earmark"
 ARPA_SUFFIXES = (".arpa", ".lm")
 _TEXT_SUFFIXES = (".txt", ".lab", ".text")
+_KALDI_FILES = ("text", "wav.scp", "segments", "utt2spk", "spk2utt", "spk2gender", "utt2dur", "reco2dur")
 
 
 @dataclass
@@ -46,7 +47,7 @@ def survey(paths: Sequence[Path]) -> Survey:
     found = Survey()
     beside = AudioIndex(None, [])
     seen: set[Path] = set()
-    for path in dict.fromkeys(map(Path.resolve, paths)):
+    for path in dict.fromkeys(_whole(path.resolve()) for path in paths):
         if not path.exists():
             found.problems.append(f"{path} does not exist.")
         elif is_project(path) or path.name == DATABASE_NAME:
@@ -69,6 +70,11 @@ def files_under(folder: Path, problems: list[str]) -> list[Path]:
         folders[:] = sorted(n for n in folders if not n.startswith(".") and not is_project(Path(parent, n)))
         files += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
     return files
+
+
+def _whole(path: Path) -> Path:
+    """A file of a Kaldi data folder means nothing by itself, so it stands for the folder."""
+    return path.parent if path.name in _KALDI_FILES and is_kaldi_folder(path.parent) else path
 
 
 def _sort_folder(found: Survey, folder: Path, beside: AudioIndex, seen: set[Path]) -> None:

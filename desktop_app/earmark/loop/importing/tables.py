@@ -14,6 +14,7 @@ from earmark.formats.table_cells import guarded
 from earmark.loop.exporting.tables import CHANNEL
 from earmark.loop.importing.intake import Intake
 from earmark.loop.importing.merging import Arrival, merge
+from earmark.loop.importing.utterance_ids import UTTERANCE_ID, known_ids
 from earmark.progress import Job, Progress
 from earmark.wording import counted
 
@@ -33,13 +34,18 @@ def table_arrivals(intake: Intake, path: Path) -> Job[list[Arrival]]:
     rows = read_table(path)
     kind = _kind(rows)
     with_audio = any(row.audio for row in rows)
+    # Times with no audio column, as ELAN and Praat write them, are of the table's namesake.
+    namesake = None if with_audio else intake.audio.with_stem(path.stem, path.parent)
     repeats: Counter[str] = Counter()
     arrivals: list[Arrival] = []
     for at, row in enumerate(rows):
         yield Progress(f"Reading {path.name}", at, len(rows))
         try:
-            if row.audio:
-                arrival = _spoken(intake, path, row, row.audio, kind)
+            if audio := row.audio or (namesake if row.end is not None else None):
+                arrival = _spoken(intake, path, row, audio, kind)
+            elif row.extra.get(UTTERANCE_ID) and (known := known_ids(intake).get(row.extra[UTTERANCE_ID])):
+                recording = intake.project.recordings.find(known.recording or "")
+                arrival = Arrival(known, recording, _arrival(path, row, known).texts)
             elif intake.options.audio_only:
                 continue
             elif row.text:
