@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, How, Kind
+from earmark.corpus.records import TRANSCRIPT, How
 from tests.annotation_files import (
     draft,
     edit,
@@ -75,7 +75,7 @@ def test_boundaries_changed_in_elan_recut_the_items(story, tmp_path, rows):
     original = shutil.copy(tmp_path / "story.eaf", tmp_path / "backup.eaf")
     first = item_at(story, 1).id
     story.checks.add(TRANSCRIPT, [first])
-    story.checks.settle(TRANSCRIPT, Kind.UTTERANCE)
+    story.checks.fix(TRANSCRIPT)
     save(story, tmp_path, rows)
     heir = item_at(story, rows[0][0])
     story.checks.reserve(TRANSCRIPT, heir.kind)
