@@ -1,9 +1,11 @@
 import random
+from dataclasses import replace
+from itertools import groupby
 
 import pytest
 
 from earmark.corpus.records import Item
-from earmark.selection.pool import Pool, Prediction
+from earmark.selection.pool import DISAGREEMENT, ENTROPY, Pool, Prediction
 from earmark.selection.strategies import STRATEGIES, rank
 
 
@@ -42,3 +44,24 @@ def test_mean_and_voting_differ_as_defined():
 def test_the_first_batch_hears_every_speaker():
     items = [Item(f"i{n}", "tape", 0, 3, speaker=speaker) for n, speaker in enumerate("aaaaaaaabc")]
     assert [pick.item.speaker for pick in rank("mean", Pool(items, {}))][:3] == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(("name", "score"), [("entropy", ENTROPY), ("committee", DISAGREEMENT)])
+def test_a_score_leads_and_confidence_stands_in_for_it(name, score):
+    guesses = {
+        "sure": Prediction("a", [0.9]),
+        "unsure": Prediction("a", [0.2]),
+        "low": Prediction("a", [0.1], {score: 0.1}),
+        "high": Prediction("a", [0.9], {score: 0.8}),
+    }
+    pool = Pool([Item(item) for item in guesses], guesses)
+    assert [pick.item.id for pick in rank(name, pool)] == ["high", "low", "unsure", "sure"]
+
+
+@pytest.mark.parametrize("name", STRATEGIES)
+def test_every_strategy_keeps_a_passage_together(name):
+    pool = random_pool(0)
+    items = [item for item in pool.items[:30] if pool.predictions[item.id].confidences]
+    passage = {item.id: str(at // 4) for at, item in enumerate(items)}
+    picks = rank(name, replace(pool, items=items, passage=passage))
+    assert sorted(key for key, _ in groupby(passage[p.item.id] for p in picks)) == sorted({*passage.values()})

@@ -116,6 +116,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     one.add_argument("--test", type=Path, required=True, metavar="TABLE")
     one.add_argument("--minutes", type=_budgets, required=True, metavar="5,10,20", help="cumulative budgets")
     one.add_argument("--strategy", type=str.lower, metavar="NAME")
+    one.add_argument("--unit", type=str.lower, metavar="NAME", help="utterance, stretch or recording")
     one.add_argument("--encoder", metavar="NAME")
     one.add_argument("--no-self-training", dest="self_training", action="store_false")
     one.add_argument("--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help=_SET)

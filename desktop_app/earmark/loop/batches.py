@@ -1,17 +1,20 @@
-"""Which items come next: a strategy's ranking, with the check set mixed in."""
+"""Which items come next: a strategy's ranking, in the project's unit and from the audio still on offer."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, groupby
 
-from earmark.corpus.checks import quota
 from earmark.corpus.project import Project
-from earmark.corpus.records import draw
+from earmark.corpus.records import Item, draw
+from earmark.loop.checking import by_stretch
+from earmark.loop.checking import with_checks as with_checks
+from earmark.loop.passages import layout_of
 from earmark.loop.predictions import Predictions
 from earmark.loop.settings import settings_of
 from earmark.loop.tasks import Task
+from earmark.loop.timeline import Timeline
 from earmark.selection.pool import Pick, Pool
 from earmark.selection.strategies import choice, rank
 
-CHECK_REASON = "A check: chosen at random to measure the model, so it comes without help"
 # Enough for a varied batch, and few enough to read between two key presses.
 _QUICK_CANDIDATES = 600
 # Whole rows seldom fill a budget exactly; this many misfits in a row end the search for one that does.
@@ -19,59 +22,134 @@ _MISFITS = 50
 
 
 def ranked(project: Project, task: Task) -> Iterator[Pick]:
-    """The whole pool, in the order of the project's strategy."""
-    settings = settings_of(project)
-    items = sorted(project.items.unanswered(task.kind, task.name), key=lambda i: draw(settings.seed, i.id))
-    if not choice(settings.strategy).needs_model:
-        return rank(settings.strategy, Pool(items, {}))
-    checks = set(project.checks.all(task.name))
-    taught = {
-        i: a.value for i, a in project.answers.current(task.name).items() if a.given and i not in checks
-    }
-    labelled = [(item, taught[item.id]) for item in project.items.some(taught).values()]
-    with Predictions(project, task.name) as predictions:
-        return rank(settings.strategy, Pool(items, predictions.all(), labelled))
+    """The whole pool, in the order of the project's strategy. What is forgotten comes last."""
+    offer = _Offer(project, task)
+    settings, passage_of = offer.settings, offer.passage_of
+    pool = project.items.unanswered(task.kind, task.name)
+    items = [item for item in pool if item.id not in offer.forgotten]
+    items.sort(key=lambda item: draw(settings.seed, passage_of.get(item.id, item.id)))
+    labelled, drafts = [], {}
+    answers = project.answers.current(task.name)
+    if choice(settings.strategy).needs_model:
+        checks = set(project.checks.all(task.name))
+        taught = project.items.some(i for i, answer in answers.items() if answer.given and i not in checks)
+        labelled = [(item, settings.orthography.clean(answers[i].value)) for i, item in taught.items()]
+        with Predictions(project, task.name) as predictions:
+            drafts = predictions.all()
+    candidates = {item.id for item in items}
+
+    def still_open(members: Sequence[Item]) -> list[Item]:
+        return [item for item in members if item.id in candidates]
+
+    picks = rank(settings.strategy, Pool(items, drafts, labelled, passage_of))
+    if offer.timeline and settings.window_days:
+        picks = chain.from_iterable(offer.timeline.shared(offer.passages(picks, still_open), answers))
+    forgotten = (Pick(item, "Too old to offer", offered=False) for item in pool if item.id in offer.forgotten)
+    return chain(offer.arranged(picks, still_open), forgotten)
 
 
 def ranked_quickly(project: Project, task: Task) -> Iterator[Pick]:
     """The ranking that the last round left, then an order that needs no model. For the window."""
-    with Predictions(project, task.name) as predictions:
-        reasons = predictions.ranking()
-    still_open = {item.id: item for item in project.items.unanswered(task.kind, task.name, among=reasons)}
-    yield from (Pick(still_open[item], reason) for item, reason in reasons.items() if item in still_open)
-    some = project.items.unanswered(task.kind, task.name, most=len(still_open) + _QUICK_CANDIDATES)
-    yield from rank(settings_of(project).strategy, Pool([i for i in some if i.id not in still_open], {}))
+    offer = _Offer(project, task)
 
+    def still_open(members: Sequence[Item]) -> list[Item]:
+        among = (item.id for item in members if item.id not in offer.forgotten)
+        return project.items.unanswered(task.kind, task.name, among=among)
 
-def with_checks(
-    project: Project, task: Task, picks: Iterable[Pick], queued: Collection[str] = ()
-) -> Iterator[Pick]:
-    """Mix check items in at the rate that keeps their quota, counting `queued` items as good as answered."""
-    open_checks, answers, checked = project.checks.standing(task.name, task.kind)
-    answers += len(queued)
-    checked += sum(item in queued for item in open_checks)
-    waiting = project.items.some(item for item in open_checks if item not in queued)
-    checks = (Pick(waiting[item], CHECK_REASON) for item in open_checks if item in waiting)
-    for pick in picks:
-        if pick.item.id in queued:
-            continue
-        # At most one check for each pick, so that catching up does not fill a batch with them.
-        if checked < quota(answers + 1) and (check := next(checks, None)):
-            answers, checked = answers + 1, checked + 1
-            yield check
-        answers += 1
-        yield pick
-    yield from checks
+    def picks() -> Iterator[Pick]:
+        with Predictions(project, task.name) as predictions:
+            reasons = {i: reason for i, reason in predictions.ranking().items() if i not in offer.forgotten}
+        known = {item.id: item for item in project.items.unanswered(task.kind, task.name, among=reasons)}
+        yield from (Pick(known[item], reason) for item, reason in reasons.items() if item in known)
+        recent = offer.timeline.window.keys() - offer.forgotten if offer.timeline else None
+        some = project.items.unanswered(task.kind, task.name, len(known) + _QUICK_CANDIDATES, recent)
+        yield from rank(offer.settings.strategy, Pool([i for i in some if i.id not in known], {}))
+
+    return offer.arranged(picks(), still_open)
 
 
 def within(picks: Iterable[Pick], seconds: float) -> list[Pick]:
-    """The first picks that fit in so much audio."""
-    chosen, misfits = [], 0
-    for pick in picks:
-        if pick.item.seconds <= seconds:
-            chosen.append(pick)
-            seconds -= pick.item.seconds
-            misfits = 0
-        elif (misfits := misfits + 1) >= _MISFITS and chosen:
+    """The first picks that fit in so much audio. Stretches are whole, unless not even one fits."""
+    room = int(seconds * 1e6 + 1e-3)
+    chosen: list[Pick] = []
+    too_long: list[Pick] = []
+    misfits = 0
+    for stretch in by_stretch(pick for pick in picks if pick.offered):
+        if (length := microseconds(pick.item for pick in stretch)) <= room:
+            chosen += stretch
+            room, misfits = room - length, 0
+            continue
+        too_long = too_long or stretch
+        if stretch[0].in_order or ((misfits := misfits + 1) >= _MISFITS and chosen):
             break
+    if not any(pick.stretch for pick in chosen):
+        for pick in too_long:
+            if (room := room - microseconds([pick.item])) >= 0:
+                chosen.append(pick)
     return chosen
+
+
+def microseconds(items: Iterable[Item]) -> int:
+    """Whole numbers add up exactly, so that rounding cannot pass a budget."""
+    return sum(round(item.seconds * 1e6) for item in items)
+
+
+class _Offer:
+    """The project's unit and its timeline. With the default settings it reads nothing and changes nothing."""
+
+    def __init__(self, project: Project, task: Task) -> None:
+        self.settings = settings = settings_of(project)
+        dynamic = settings.window_days or settings.forget_days
+        self._layout = layout_of(project, task.kind) if dynamic or settings.unit != "utterance" else None
+        self.passage_of: Mapping[str, str] = self._layout.passage_of(settings.unit) if self._layout else {}
+        self.timeline: Timeline | None = None
+        self.forgotten: set[str] = set()
+        self._begun: list[str] = []
+        if not self._layout:
+            return
+        checks = set(project.checks.all(task.name))
+        if dynamic:
+            items = [item for item in self._layout.items if item.id not in checks]
+            self.timeline = Timeline(items, settings, self.passage_of)
+            self.forgotten = self.timeline.forgotten
+        if settings.unit == "recording":
+            batch = project.queue.batch(task.name, project.queue.newest(task.name))
+            worked = [*project.answers.current(task.name), *(entry.item for entry in batch if entry.touched)]
+            runs = (self.passage_of[i] for i in reversed(worked) if i in self.passage_of and i not in checks)
+            self._begun = list(dict.fromkeys(runs))
+
+    def arranged(
+        self, picks: Iterator[Pick], still_open: Callable[[Sequence[Item]], list[Item]]
+    ) -> Iterator[Pick]:
+        """Whole passages in listening order, after the recordings that were begun, the latest first."""
+        if not self._layout or not self.passage_of:
+            return picks
+        runs = self._layout.runs
+        begun = (
+            Pick(item, "To finish this recording") for run in self._begun for item in still_open(runs[run])
+        )
+        return chain.from_iterable(self.passages(chain(begun, picks), still_open))
+
+    def passages(
+        self, picks: Iterator[Pick], still_open: Callable[[Sequence[Item]], list[Item]]
+    ) -> Iterator[list[Pick]]:
+        """A pick brings the rest of its passage with it."""
+        layout, unit, met = self._layout, self.settings.unit, set()
+        for name, same in groupby(picks, lambda pick: self.passage_of.get(pick.item.id)):
+            if not layout or not name:
+                yield from ([pick] for pick in same)
+            elif name not in met:
+                met.add(name)
+                reasons = {pick.item.id: pick.reason for pick in same}
+                members = (layout.runs if unit == "recording" else layout.stretches)[name]
+                wanted = {item.id for item in still_open(members)}
+                yield [
+                    Pick(
+                        item,
+                        reasons.get(item.id, f"Part of the same {unit}"),
+                        layout.stretch_of[item.id],
+                        in_order=unit == "recording",
+                    )
+                    for item in members
+                    if item.id in wanted
+                ]

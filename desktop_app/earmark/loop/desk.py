@@ -1,14 +1,15 @@
 """The linguist's side of the round: the batch, the item in hand, and their answers. It knows no Qt."""
 
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from earmark.corpus.answers import new_answer
 from earmark.corpus.project import Project
 from earmark.corpus.queue import Queued
 from earmark.corpus.records import TRANSCRIPT, Answer, How, Item, same_text
-from earmark.loop.batches import ranked_quickly, with_checks
+from earmark.loop.batches import ranked_quickly
+from earmark.loop.checking import CHECK_REASON, by_stretch, with_checks
+from earmark.loop.passages import layout_of
 from earmark.loop.predictions import Predictions
 from earmark.loop.settings import settings_of
 from earmark.loop.tasks import task_of
@@ -65,11 +66,19 @@ class Desk:
         return self.next_item() is not None or self._fill(self.batch_number + 1, [])
 
     def rerank(self) -> None:
-        """Choose the untouched part of the batch again, by the newest ranking."""
-        number = self.batch_number
-        if self.next_item() is not None:
-            queued = self.project.queue.batch(self.task, number)
-            self._fill(number, [entry for entry in queued if entry.touched or not self._is_open(entry.item)])
+        """Choose the untouched part of the batch again, by the newest ranking. A begun stretch stays."""
+        if self.next_item() is None:
+            return
+        project, number = self.project, self.batch_number
+        queued = project.queue.batch(self.task, number)
+        whole = settings_of(project).unit != "utterance"
+        stretch_of = layout_of(project, task_of(project, self.task).kind).stretch_of if whole else {}
+
+        def passage(entry: Queued) -> object:
+            return (entry.reason != CHECK_REASON and stretch_of.get(entry.item)) or (entry.item,)
+
+        begun = {passage(entry) for entry in queued if entry.touched or not self._is_open(entry.item)}
+        self._fill(number, [entry for entry in queued if passage(entry) in begun])
 
     def open(self, item: str) -> Card:
         project = self.project
@@ -128,8 +137,9 @@ class Desk:
         project, task = self.project, task_of(self.project, self.task)
         pending = {entry.item for entry in kept if self._is_open(entry.item)}
         picks = with_checks(project, task, ranked_quickly(project, task), pending)
-        room = max(0, settings_of(project).batch_size - len(kept))
-        entries = kept + [Queued(pick.item.id, pick.reason) for pick in islice(picks, room)]
+        entries, size, stretches = list(kept), settings_of(project).batch_size, by_stretch(picks)
+        while len(entries) < size and (stretch := next(stretches, None)):
+            entries += [Queued(pick.item.id, pick.reason) for pick in stretch]
         project.queue.put(self.task, number, entries)
         return bool(entries)
 

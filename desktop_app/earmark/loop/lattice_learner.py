@@ -1,6 +1,7 @@
 """The learner for imported lattices: another recogniser has listened, and only a word n-gram is trained."""
 
 import json
+import math
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -30,7 +31,7 @@ from earmark.loop.learner import Lesson
 from earmark.loop.rescoring import Rescored, rescore
 from earmark.loop.settings import Settings
 from earmark.progress import Job, Progress, finish
-from earmark.selection.pool import Prediction
+from earmark.selection.pool import ENTROPY, Prediction
 
 _FORMAT = 1
 _ORDER = 3
@@ -129,7 +130,9 @@ class LatticeLearner:
             for decoding in (yield from self._rescored(model, [item])).values():
                 network = self._network(decoding).pruned(_LEAST_POSTERIOR, _MOST_ALTERNATIVES)
                 confidences = [round(word.confidence, 3) for word in network.words()]
-                predictions[item.id] = Prediction(network.text, confidences, detail=network.to_json())
+                entropy = -sum(p * math.log(p) for slot in network.slots for _, p in slot.alternatives if p)
+                scores = {ENTROPY: round(entropy / max(len(confidences), 1), 3)}
+                predictions[item.id] = Prediction(network.text, confidences, scores, network.to_json())
         return predictions
 
     def save(self, model: Rescorer, path: Path) -> None:

@@ -1,9 +1,12 @@
 """The real loop on a corpus whose answers are known, each revealed only once it has been selected.
 
 The answers stay in this module's memory. The learner and the strategies see a project that lacks them.
+Every strategy goes through the same rounds of training, so that only the choice of utterances differs.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,22 +15,26 @@ from unicodedata import normalize
 
 from earmark.corpus.answers import new_answer
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, How, Kind
+from earmark.corpus.records import TRANSCRIPT, How, Item, Kind, Recording
 from earmark.corpus.scoring import error_rates
 from earmark.errors import EarmarkError
-from earmark.loop.batches import ranked, within
+from earmark.loop.batches import microseconds, ranked, within
 from earmark.loop.importing.intake import Intake
 from earmark.loop.importing.merging import Arrival, merge
 from earmark.loop.importing.options import ImportOptions
 from earmark.loop.importing.tables import table_arrivals
+from earmark.loop.insights.novelty import discoveries
 from earmark.loop.rounds import Round, open_round
 from earmark.loop.settings import change_settings, settings_of
+from earmark.loop.timeline import Timeline
 from earmark.progress import Job
 from earmark.selection.strategies import choice
 
 # Retraining after every 20 utterances, as the window does, would take hours. These rounds are larger.
 _FIRST_MINUTES = 5.0
 _GROWTH = 2.0
+_SLACK = 1.2  # keeps a sliver of a budget from costing a round of its own
+_MINUTE = 60_000_000  # microseconds
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,8 @@ class SimulatedPoint:
     characters: int
     cer: float
     wer: float
+    words: int  # different ones, in all that has been revealed
+    ngrams: int  # different pairs and triples of letters
 
 
 @dataclass(frozen=True)
@@ -44,22 +53,114 @@ class Simulation:
     problems: list[str]
 
 
+@dataclass(frozen=True)
+class Corpus:
+    recordings: Sequence[Recording]
+    pool: Sequence[tuple[Item, str]]  # in import order
+    test: Sequence[tuple[Item, str]]
+
+
 def simulate(
     pool: Path, test: Path, minutes: Sequence[float], settings: Mapping[str, Any]
 ) -> Job[Simulation]:
-    with TemporaryDirectory(prefix="earmark-") as scratch, Project(Path(scratch), create=True) as project:
-        change_settings(project, **settings)
+    with scratch_project(settings) as project:
         intake = Intake(project, ImportOptions())
         hidden = yield from _admit(intake, pool)
         references = yield from _admit(intake, test)
-        project.checks.add(TRANSCRIPT, references)
-        project.checks.fix(TRANSCRIPT)
-        points = []
-        with open_round(project.folder, TRANSCRIPT) as work:
-            for budget in sorted(set(minutes)):
-                yield from _label_up_to(work, hidden, budget)
-                points.append((yield from _measure(work, references, budget)))
-            return Simulation(points, intake.report.problems + list(work.outcome(True).problems))
+        items = project.items.all(Kind.UTTERANCE)
+        corpus = Corpus(
+            list(project.recordings.all().values()),
+            [(item, hidden[item.id]) for item in items if item.id in hidden and item.id not in references],
+            [(item, references[item.id]) for item in items if item.id in references],
+        )
+    with scratch_project(settings) as project, open_round(project.folder, TRANSCRIPT) as work:
+        replay = Replay(work, corpus, minutes)
+        for goal in replay.goals:
+            yield from replay.play(goal)
+        return Simulation(replay.points, intake.report.problems + list(work.outcome(True).problems))
+
+
+@contextmanager
+def scratch_project(settings: Mapping[str, Any]) -> Iterator[Project]:
+    with TemporaryDirectory(prefix="earmark-") as scratch, Project(Path(scratch), create=True) as project:
+        change_settings(project, **settings)
+        yield project
+
+
+class Replay:
+    """Play each of `goals` in turn, in a project with no items. Those that are budgets add to `points`."""
+
+    def __init__(self, work: Round, corpus: Corpus, budgets: Sequence[float]) -> None:
+        self.goals = _goals(budgets)
+        self.points: list[SimulatedPoint] = []
+        self._work, self._project, self._budgets = work, work.project, budgets
+        self._settings = settings_of(work.project)
+        self._hidden = {item.id: text for item, text in corpus.pool}
+        self._test = corpus.test
+        self._revealed: list[Item] = []
+        items = [item for item, _ in corpus.pool]
+        window_of, windows = Timeline(items, self._settings, {}).window, defaultdict(list)
+        for item in items:
+            windows[window_of[item.id]].append(item)
+        self._to_come = deque(windows[number] for number in sorted(windows))
+        # The largest budget is spread evenly over the audio as it arrives.
+        self._share, self._allowed = max(budgets) / max(microseconds(items), 1), 0.0
+        self._project.recordings.add(corpus.recordings)
+        self._arrive()
+        self._project.items.add(item for item, _ in corpus.test)
+        self._project.checks.add(TRANSCRIPT, (item.id for item, _ in corpus.test))
+        self._project.checks.fix(TRANSCRIPT)
+
+    def play(self, goal: float) -> Job[None]:
+        while self._to_come and self._allowed < goal:
+            yield from self._label_up_to(self._allowed)
+            self._arrive()
+        yield from self._label_up_to(goal)
+        yield from self._work.train()
+        if goal in self._budgets:
+            yield from self._work.improve()
+            self.points.append(self._measure(goal))
+
+    def _arrive(self) -> None:
+        items = self._to_come.popleft() if self._to_come else []
+        self._allowed += self._share * microseconds(items)
+        self._project.items.add(items)
+        self._project.checks.fix(TRANSCRIPT)
+
+    def _label_up_to(self, minutes: float) -> Job[None]:
+        work, settings = self._work, self._settings
+        # The drafts guide the choice, and the next training learns from them whatever the strategy.
+        if choice(settings.strategy).needs_model or settings.self_training:
+            yield from work.score(work.unscored())
+        room = int(minutes * _MINUTE + 1e-3) - microseconds(self._revealed)
+        items = [pick.item for pick in within(ranked(self._project, work.task), room / 1e6)]
+        self._revealed += items
+        self._project.answers.add(
+            new_answer(item.id, TRANSCRIPT, self._hidden[item.id], How.IMPORTED, "") for item in items
+        )
+
+    def _measure(self, budget: float) -> SimulatedPoint:
+        project, orthography = self._project, self._settings.orthography
+        model = project.models.newest(TRANSCRIPT)
+        if not model:
+            raise EarmarkError(f"No utterance fits in {budget:g} minutes.")
+        drafts = project.models.check_drafts(TRANSCRIPT)[model.id]
+        cer, wer = error_rates([(text, drafts.get(item.id, "")) for item, text in self._test], orthography)
+        answers = project.answers.current(TRANSCRIPT)
+        characters = sum(len(normalize("NFC", answer.value)) for answer in answers.values())
+        found = discoveries([(item, answers[item.id]) for item in self._revealed], orthography)[-1]
+        minutes = microseconds(self._revealed) / _MINUTE
+        return SimulatedPoint(minutes, characters, cer, wer, found.words, found.pairs + found.triples)
+
+
+def _goals(budgets: Sequence[float]) -> list[float]:
+    """The minutes at which the model is trained: each budget, and each doubling on the way."""
+    goals = [0.0]
+    for budget in sorted(set(budgets)):
+        while (step := max(_FIRST_MINUTES, goals[-1] * _GROWTH)) * _SLACK < budget:
+            goals.append(step)
+        goals.append(budget)
+    return goals[1:]
 
 
 def _admit(intake: Intake, table: Path) -> Job[dict[str, str]]:
@@ -71,36 +172,3 @@ def _admit(intake: Intake, table: Path) -> Job[dict[str, str]]:
         raise EarmarkError(f"{table} has no row with both readable audio and text. {cause}".strip())
     bare = [replace(arrival, item=replace(arrival.item, extra={}), texts={}) for arrival in usable]
     return {item: a.texts[TRANSCRIPT] for item, a in zip(merge(intake, table, bare), usable, strict=True)}
-
-
-def _label_up_to(work: Round, hidden: Mapping[str, str], budget: float) -> Job[None]:
-    project = work.project
-    guided = choice(settings_of(project).strategy).needs_model
-    while True:
-        done = project.answers.work(TRANSCRIPT).minutes
-        # The slack keeps a sliver of the budget from costing a round of its own.
-        step = max(_FIRST_MINUTES, done * _GROWTH)
-        goal = step if guided and step * 1.2 < budget else budget
-        if guided and done:
-            yield from work.train()
-            yield from work.score(work.unscored())
-        picks = within(ranked(project, work.task), (goal - done) * 60)
-        project.answers.add(
-            new_answer(p.item.id, TRANSCRIPT, hidden[p.item.id], How.IMPORTED, "") for p in picks
-        )
-        if goal == budget or not picks:
-            return
-
-
-def _measure(work: Round, references: Mapping[str, str], budget: float) -> Job[SimulatedPoint]:
-    project = work.project
-    yield from work.train()
-    yield from work.improve()
-    model = project.models.newest(TRANSCRIPT)
-    if not model:
-        raise EarmarkError(f"No utterance fits in {budget:g} minutes.")
-    drafts = project.models.check_drafts(TRANSCRIPT)[model.id]
-    pairs = [(text, drafts.get(item, "")) for item, text in references.items()]
-    characters = sum(len(normalize("NFC", a.value)) for a in project.answers.current(TRANSCRIPT).values())
-    minutes = project.answers.work(TRANSCRIPT).minutes
-    return SimulatedPoint(minutes, characters, *error_rates(pairs, settings_of(project).orthography))

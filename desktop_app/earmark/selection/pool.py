@@ -1,5 +1,6 @@
 """What a strategy sees and returns. It never sees the answer to a candidate."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -29,15 +30,31 @@ class Pool:
     items: Sequence[Item]  # the candidates, in a seeded random order
     predictions: Mapping[str, Prediction]  # by item; none before the first model
     labelled: Sequence[tuple[Item, str]] = ()  # what the learner has been taught
+    # By item, the stretch or recording that it is chosen with. One that is not here is chosen alone.
+    passage: Mapping[str, str] = field(default_factory=dict)
+
+    def drafted(self) -> list[list[tuple[Item, Prediction]]]:
+        """The candidates that have a prediction, gathered by passage."""
+        passages = defaultdict(list)
+        for item in self.items:
+            if prediction := self.predictions.get(item.id):
+                passages[self.passage.get(item.id, item.id)].append((item, prediction))
+        return list(passages.values())
 
 
 @dataclass(frozen=True, slots=True)
 class Pick:
     item: Item
     reason: str  # in the linguist's words
+    stretch: str = ""  # neighbouring picks with the same one are not to be parted
+    in_order: bool = False  # its stretch belongs to a recording that is being worked through
+    offered: bool = True  # False once it is forgotten: it is still drafted, and no longer asked
 
 
 class Strategy(Protocol):
     def __call__(self, pool: Pool) -> Iterator[Pick]:
-        """Candidates, best first, each at most once. Callers take only as many as they need."""
+        """Candidates, best first, each at most once, and a passage's side by side.
+
+        Callers take only as many as they need.
+        """
         ...

@@ -19,6 +19,8 @@ STRATEGIES = {
     "gain": Choice("Most gain for the effort", coverage.by_gain),
     "mean": Choice("Lowest mean confidence", uncertainty.by_mean),
     "voting": Choice("Largest share of unsure words", uncertainty.by_voting),
+    "entropy": Choice("Most competing readings", uncertainty.by_entropy),
+    "committee": Choice("Most disagreement among several models", uncertainty.by_committee),
     "random": Choice("At random", opening.at_random, needs_model=False),
 }
 DEFAULT_STRATEGY = "gain"
@@ -31,9 +33,11 @@ def choice(name: str) -> Choice:
 
 
 def rank(name: str, pool: Pool) -> Iterator[Pick]:
-    """Every candidate once: the strategy's picks, then those it had no score for or passed over."""
+    """Every candidate once: the strategy's picks, then those with no draft, then the wordless."""
     picked = set()
     for pick in choice(name).strategy(pool):
         picked.add(pick.item.id)
         yield pick
-    yield from opening.across_speakers(replace(pool, items=[i for i in pool.items if i.id not in picked]))
+    rest = [item for item in pool.items if item.id not in picked]
+    yield from opening.across_speakers(replace(pool, items=[i for i in rest if i.id not in pool.predictions]))
+    yield from (Pick(item, uncertainty.NO_WORDS) for item in rest if item.id in pool.predictions)
