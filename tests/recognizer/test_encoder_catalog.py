@@ -29,12 +29,13 @@ def test_names_as_people_type_them(typed, name):
 
 @pytest.mark.parametrize("typed", ["", "whisper", "openai/whisper-large"])
 def test_an_unknown_name_lists_the_choices(typed):
-    with pytest.raises(EarmarkError, match="whisper-small or log-mel"):
+    with pytest.raises(EarmarkError, match="whisper-small, w2v-bert, log-mel"):
         encoder_spec(typed)
 
 
-def test_the_stated_size_is_that_of_the_float32_tensors():
-    spec = encoder_spec(DEFAULT_ENCODER)
+@pytest.mark.parametrize("name", [DEFAULT_ENCODER, "facebook/w2v-bert-2.0"])
+def test_the_stated_size_is_that_of_the_float32_tensors(name):
+    spec = encoder_spec(name)
     assert spec.download_bytes == 4 * sum(map(math.prod, spec.tensor_shapes().values()))
 
 
@@ -48,6 +49,6 @@ def test_only_the_built_in_encoder_is_there_at_first(tmp_path, monkeypatch):
 def test_what_the_window_imports_leaves_torch_and_the_hub_alone():
     script = (
         "import sys, earmark.recognizer.encoder_download, earmark.recognizer.feature_cache\n"
-        "sys.exit(bool({'torch', 'huggingface_hub'} & set(sys.modules)))"
+        "sys.exit(bool({'torch', 'transformers', 'huggingface_hub'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

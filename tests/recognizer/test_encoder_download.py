@@ -1,5 +1,4 @@
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import numpy as np
 import pytest
@@ -10,6 +9,7 @@ from earmark.errors import EarmarkError
 from earmark.progress import finish
 from earmark.recognizer.encoder_catalog import is_installed, weights_path
 from earmark.recognizer.encoder_download import download, install_from
+from tests.recognizer.local_hub import local_hub
 from tests.recognizer.tiny_whisper import tiny_whisper
 
 SPEC, TENSORS = tiny_whisper()
@@ -40,17 +40,10 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def hub(monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), RangeHandler) as server:
+    with local_hub(RangeHandler, monkeypatch) as server:
         server.file, server.status, server.breaks_after = HUB_FILE, 206, None
         server.requests, server.sent = [], 0
-        address = f"http://127.0.0.1:{server.server_port}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address)
-        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-        thread = threading.Thread(target=server.serve_forever, args=(0.01,))
-        thread.start()
         yield server
-        server.shutdown()
-        thread.join()
 
 
 def assert_installed():

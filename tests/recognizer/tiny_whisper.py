@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from earmark.recognizer.encoder_catalog import EncoderSpec
+from earmark.recognizer.encoder_spec import EncoderSpec
 
 
 def tiny_whisper():

@@ -21,10 +21,11 @@ def train(arguments: Namespace) -> None:
         if not (project.answers.work(TRANSCRIPT).answers or seed_of(project)):
             raise EarmarkError(f"{project.folder} has no transcripts to learn from yet.")
         change_settings(project, **dict(arguments.set))
-        if arguments.encoder or not uses_lattices(project):
-            require_encoder(arguments.encoder or settings_of(project).encoder, arguments.download)
         if arguments.encoder:
-            change_settings(project, encoder=arguments.encoder, recognizer="own")
+            encoder = require_encoder(arguments.encoder, arguments.download)
+            change_settings(project, encoder=encoder, recognizer="own")
+        elif not uses_lattices(project):
+            require_encoder(settings_of(project).encoder, arguments.download)
         first = watch(retrain(project.folder))
         last = watch(idle_passes(project.folder))
         say(*dict.fromkeys(first.problems + last.problems))
@@ -40,7 +41,8 @@ def train(arguments: Namespace) -> None:
 
 
 def select(arguments: Namespace) -> None:
-    from earmark.loop.batches import ranked, with_checks, within
+    from earmark.loop.batches import ranked, within
+    from earmark.loop.checking import with_checks
     from earmark.loop.clips import place
     from earmark.loop.rounds import draft_imported
     from earmark.loop.tasks import task_of

@@ -48,24 +48,34 @@ def watch(job: Job[T]) -> T:
         )
 
 
-def require_encoder(name: str, may_download: bool) -> None:
-    """Nothing is downloaded unless the user has said so."""
-    from earmark.recognizer.encoder_catalog import encoder_spec, is_installed
+def require_encoder(name_or_folder: str, may_download: bool) -> str:
+    """Returns the encoder's own name. Nothing goes to the network unless the user has said so."""
+    from earmark.recognizer.encoder_catalog import is_installed
+    from earmark.recognizer.encoder_download import add_encoder, download, is_hub_name
 
-    spec = encoder_spec(name)
-    if is_installed(spec):
-        return
-    size = f"{spec.download_bytes / 1e6:.0f} MB"
-    if not may_download and sys.stdin and sys.stdin.isatty():
-        print(
-            f"Download the {spec.name} encoder ({size}) from huggingface.co? [y/N] ", end="", file=sys.stderr
-        )
-        may_download = sys.stdin.readline().strip().lower() in ("y", "yes")
-    if not may_download:
+    if is_hub_name(name_or_folder) and not (may_download or _agrees(f"Look up {name_or_folder} on")):
         raise EarmarkError(
-            f"The {spec.name} encoder is not on this computer: add --download to fetch it ({size}),"
-            f" or copy it in with `earmark encoder {spec.name} --from FOLDER`."
+            f"There is no folder or encoder {name_or_folder} on this computer:"
+            " add --download to fetch it from the Hugging Face hub."
         )
-    from earmark.recognizer.encoder_download import download
-
+    spec = watch(add_encoder(name_or_folder))
+    if is_installed(spec):
+        return spec.name
+    size = f"{spec.download_bytes / 1e6:,.0f} MB"
+    question = f"Download the {spec.name} encoder ({size}) from"
+    if not (spec.repository and (may_download or _agrees(question))):
+        fetch = f"add --download to fetch it ({size}), or " if spec.repository else ""
+        raise EarmarkError(
+            f"The {spec.name} encoder is not on this computer: {fetch}"
+            f"copy it in with `earmark encoder {spec.name} --from FOLDER`."
+        )
+    say(f"{spec.title} is a download of {size}.")
     watch(download(spec))
+    return spec.name
+
+
+def _agrees(question: str) -> bool:
+    if not (sys.stdin and sys.stdin.isatty()):
+        return False
+    print(f"{question} huggingface.co? [y/N] ", end="", file=sys.stderr)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

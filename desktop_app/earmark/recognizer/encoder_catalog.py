@@ -1,56 +1,20 @@
 """The encoders that Earmark knows, and where their weights are kept. Quick to import, and offline."""
 
 import os
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 from safetensors import SafetensorError, safe_open
 
+from earmark.atomic import atomic_path
 from earmark.errors import EarmarkError
+from earmark.recognizer.encoder_description import described
+from earmark.recognizer.encoder_spec import MEL_BANDS, W2V_BERT
+from earmark.recognizer.encoder_spec import EncoderSpec as EncoderSpec
 
 DEFAULT_ENCODER = "whisper-small"
 BUILT_IN_ENCODER = "log-mel"
-MEL_BANDS = 80
-WHISPER_POSITIONS = 1500  # frames in 30 seconds
-
-
-@dataclass(frozen=True)
-class EncoderSpec:
-    name: str
-    title: str
-    width: int  # numbers per frame
-    frame_seconds: float = 0.02
-    download_bytes: int = 0  # 0 when built in
-    repository: str = ""  # on the Hugging Face hub; empty when built in
-    revision: str = ""
-    layers: int = 0  # how many of the model's first layers are run
-    checksum: str = ""  # SHA-256 of the float16 tensors in order of name: other weights give other features
-
-    def tensor_shapes(self) -> dict[str, tuple[int, ...]]:
-        """The tensors that this encoder needs, under their names on the hub."""
-        if not self.repository:
-            return {}
-        width = self.width
-        weights: dict[str, tuple[int, ...]] = {
-            "conv1": (width, MEL_BANDS, 3),
-            "conv2": (width, width, 3),
-            "embed_positions": (WHISPER_POSITIONS, width),
-        }
-        for layer in range(self.layers):
-            parts = {f"self_attn.{part}_proj": (width, width) for part in ("q", "k", "v", "out")} | {
-                "self_attn_layer_norm": (width,),
-                "final_layer_norm": (width,),
-                "fc1": (4 * width, width),
-                "fc2": (width, 4 * width),
-            }
-            weights |= {f"layers.{layer}.{part}": shape for part, shape in parts.items()}
-        return {f"model.encoder.{name}.weight": shape for name, shape in weights.items()} | {
-            f"model.encoder.{name}.bias": shape[:1]
-            for name, shape in weights.items()
-            if not name.endswith(("k_proj", "embed_positions"))
-        }
-
 
 _ENCODERS = (
     EncoderSpec(
@@ -63,22 +27,57 @@ _ENCODERS = (
         layers=6,
         checksum="ff634740c89065096cef1b4d1b67528b7452fdff0e057babfccf0052342dab88",
     ),
+    EncoderSpec(
+        "w2v-bert",
+        "w2v-BERT 2.0",
+        width=1024,
+        download_bytes=1_548_199_168,
+        repository="facebook/w2v-bert-2.0",
+        revision="da985ba0987f70aaeb84a80f2851cfac8c697a7b",
+        layers=16,
+        checksum="feb1e88bb4d701482444d62b60a73470fe7e634e07868f537191a91624723c58",
+        family=W2V_BERT,
+    ),
     EncoderSpec(BUILT_IN_ENCODER, "Built-in spectrogram", width=2 * MEL_BANDS),
 )
 
 
 def known_encoders() -> tuple[EncoderSpec, ...]:
-    """Every encoder, the default first."""
-    return _ENCODERS
+    """Every encoder: the default first, and those that were added last."""
+    added = []
+    for path in sorted(_folder().glob("*.json")):
+        with suppress(OSError, ValueError):  # a damaged one is put right by whatever carries it
+            added.append(described(path.read_text("utf-8")))
+    return (*_ENCODERS, *dict.fromkeys(added))
 
 
-def encoder_spec(name: str) -> EncoderSpec:
+def find_encoder(name: str) -> EncoderSpec | None:
     """The encoder with this name or hub name, whatever its case and punctuation."""
     for spec in _ENCODERS:
         if _letters(name) in {_letters(spec.name), _letters(spec.repository or spec.name)}:
             return spec
-    choices = " or ".join(spec.name for spec in _ENCODERS)
-    raise EarmarkError(f"There is no encoder called {name!r}: choose {choices}.")
+    # Between hub names, punctuation can be all the difference.
+    typed = name.strip().casefold()
+    found = [spec for spec in known_encoders() if typed in {spec.name, spec.repository.casefold() or None}]
+    return max(found, key=is_installed, default=None)
+
+
+def encoder_spec(name: str) -> EncoderSpec:
+    if spec := find_encoder(name):
+        return spec
+    choices = ", ".join(spec.name for spec in known_encoders())
+    raise EarmarkError(
+        f"There is no encoder called {name!r}: choose {choices}, or a wav2vec2 model's hub name or folder."
+    )
+
+
+def register(description: str) -> EncoderSpec:
+    """Make an added encoder known on this computer. Raises ValueError if the description is not one."""
+    spec = described(description)
+    if not find_encoder(spec.name):
+        with atomic_path(_folder() / f"{spec.name}.json") as partial:
+            partial.write_text(spec.description, "utf-8")
+    return spec
 
 
 def home() -> Path:
@@ -87,18 +86,22 @@ def home() -> Path:
 
 
 def weights_path(spec: EncoderSpec) -> Path:
-    return home() / "encoders" / f"{spec.name}.safetensors"
+    return _folder() / f"{spec.name}.safetensors"
 
 
 def is_installed(spec: EncoderSpec) -> bool:
     """Whether the encoder can run without a download. A file that was cut short does not count."""
-    if not spec.repository:
+    if spec.built_in:
         return True
     try:
         with safe_open(weights_path(spec), "numpy") as stored:
             return spec.tensor_shapes().keys() <= set(stored.keys())
     except (OSError, SafetensorError):
         return False
+
+
+def _folder() -> Path:
+    return home() / "encoders"
 
 
 def _letters(name: str) -> str:

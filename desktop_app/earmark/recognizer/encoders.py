@@ -10,12 +10,14 @@ from safetensors.torch import load_file
 
 from earmark.errors import EarmarkError
 from earmark.recognizer.batching import Window, run_in_windows
-from earmark.recognizer.encoder_catalog import WHISPER_POSITIONS, EncoderSpec, weights_path
+from earmark.recognizer.encoder_catalog import weights_path
+from earmark.recognizer.encoder_spec import W2V_BERT, WHISPER, WHISPER_POSITIONS, EncoderSpec
 from earmark.recognizer.logmel import FRAME_SAMPLES, LogMel
 from earmark.recognizer.precision import best_device, fast_dtype
 from earmark.recognizer.whisper import Whisper
 
-_CONTEXT_FRAMES = 100  # heard on each side of a cut in audio longer than 30 s
+_CONTEXT_FRAMES = 100  # heard on each side of a cut in long audio
+_BERT_FRAMES = 750  # its attention takes 256 bytes for every pair of frames
 _BATCH_FRAMES = 1536
 _LOUDEST = 1e6  # float files may pass 1, but the square of a sample must stay finite
 
@@ -40,7 +42,7 @@ class Encoder:
             run,
             [max(1, -(-len(wave) // FRAME_SAMPLES)) for wave in waves],
             width=self.spec.width,
-            longest=WHISPER_POSITIONS,
+            longest=_BERT_FRAMES if self.spec.family == W2V_BERT else WHISPER_POSITIONS,
             context=_CONTEXT_FRAMES,
             batch_frames=_BATCH_FRAMES,
         )
@@ -48,18 +50,32 @@ class Encoder:
 
 def load_encoder(spec: EncoderSpec, weights: Path | None = None) -> Encoder:
     """`weights` is a safetensors file to use in place of the installed one."""
-    if not spec.repository:
+    if spec.built_in:
         return Encoder(spec, _Spectrogram(spec.width), torch.device("cpu"))
     device = best_device()
     tensors = _read_tensors(spec, weights or weights_path(spec))
     needed = {name: tensors[name].to(device) for name in spec.tensor_shapes()}
-    return Encoder(spec, Whisper(needed, spec.layers, fast_dtype(device)), device)
+    if spec.family == WHISPER:
+        return Encoder(spec, Whisper(needed, spec.layers, fast_dtype(device)), device)
+    from earmark.recognizer.wav2vec import Wav2Vec  # transformers is slow to import
+
+    try:
+        return Encoder(spec, Wav2Vec(spec, needed, fast_dtype(device)), device)
+    except ValueError as error:
+        raise EarmarkError(
+            f"The encoder {spec.title} has weights that do not fit its config.json."
+        ) from error
 
 
 def portable_network(spec: EncoderSpec) -> torch.nn.Module:
     """In float32 on the processor, for export."""
-    if not spec.repository:
+    if spec.built_in:
         return _Spectrogram(spec.width)
+    if spec.family != WHISPER:
+        raise EarmarkError(
+            f"A model that uses {spec.title} cannot be exported as ONNX: export it as an Earmark model,"
+            " or change the encoder to Whisper small."
+        )
     return Whisper(_read_tensors(spec, weights_path(spec)), spec.layers, torch.float32)
 
 

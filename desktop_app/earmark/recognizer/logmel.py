@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from earmark.recognizer.encoder_catalog import MEL_BANDS
+from earmark.recognizer.encoder_spec import MEL_BANDS
 
 RATE = 16000
 FRAME_SAMPLES = 320  # an encoder frame: two columns of the spectrogram

@@ -21,7 +21,7 @@ from earmark.language.lexicon import Lexicon
 from earmark.recognizer.alphabet import Alphabet
 from earmark.recognizer.calibration import Calibration
 from earmark.recognizer.decoder import DecoderSettings
-from earmark.recognizer.encoder_catalog import encoder_spec, is_installed, weights_path
+from earmark.recognizer.encoder_catalog import encoder_spec, is_installed, register, weights_path
 from earmark.recognizer.model import Model, Wording
 
 FORMAT = "earmark-model"
@@ -57,6 +57,8 @@ def write_model(model: Model, path: Path, with_encoder: bool = False) -> None:
         "taught": sorted(model.taught),
     }
     spec = encoder_spec(model.encoder)
+    if spec.description:
+        description["encoder_description"] = spec.description
     if with_encoder and not is_installed(spec):
         raise EarmarkError(f"The {spec.name} encoder is not on this computer, so it cannot go into {path}.")
     parts: dict[str, str | bytes] = {
@@ -76,7 +78,7 @@ def write_model(model: Model, path: Path, with_encoder: bool = False) -> None:
         for name, content in parts.items():
             # With no date, one model always gives the same bytes.
             archive.writestr(ZipInfo(name), content, ZIP_DEFLATED, compresslevel=1)
-        if with_encoder and spec.repository:
+        if with_encoder and not spec.built_in:
             archive.write(weights_path(spec), _ENCODER)
 
 
@@ -89,6 +91,8 @@ def read_model(path: Path) -> Model:
             raise EarmarkError(f"{path} was saved by a newer Earmark; update Earmark to open it.")
         if (description["heads"], description["half_wordings"]) not in ((2, 0), (2, 2)):
             raise ValueError(description["heads"])
+        if "encoder_description" in description:
+            register(description["encoder_description"])
         return Model(
             encoder_spec(description["encoder"]).name,
             Orthography.from_json(description["orthography"]),
@@ -164,7 +168,7 @@ def _card(model: Model) -> str:
 
 Made with Earmark {__version__}. To use it: `earmark transcribe THIS_FILE recording.wav`.
 
-- Encoder: {spec.title} ({spec.repository or "built in"})
+- Encoder: {spec.title} ({spec.repository or ("built in" if spec.built_in else "from a folder")})
 - Alphabet: {" ".join(model.alphabet.units[2:])}
 
 ## What it learned from

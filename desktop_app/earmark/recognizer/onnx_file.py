@@ -11,7 +11,8 @@ from torch.nn import functional
 
 from earmark.atomic import atomic_path
 from earmark.recognizer import head
-from earmark.recognizer.encoder_catalog import WHISPER_POSITIONS, encoder_spec
+from earmark.recognizer.encoder_catalog import encoder_spec
+from earmark.recognizer.encoder_spec import WHISPER_POSITIONS
 from earmark.recognizer.encoders import portable_network
 from earmark.recognizer.logmel import FRAME_SAMPLES, RATE
 from earmark.recognizer.model import Model
@@ -29,11 +30,10 @@ class _Pipeline(nn.Module):
     def forward(self, wave: Tensor) -> Tensor:
         frames = (wave.shape[1] + FRAME_SAMPLES - 1) // FRAME_SAMPLES
         features = self.encoder([functional.pad(wave[0], (0, FRAME_SAMPLES))[: frames * FRAME_SAMPLES]])[0]
+        heads = [dict[str, Tensor](one.named_parameters()) for one in self.heads]
         opinions = [
-            head.forward(
-                dict(weights.items()), (features - weights["mean"]) / weights["deviation"], torch.ones(1)
-            )
-            for weights in self.heads
+            head.forward(weights, (features - weights["mean"]) / weights["deviation"], torch.ones(1))
+            for weights in heads
         ]
         return torch.stack(opinions).mean(0).log_softmax(1)[None]
 

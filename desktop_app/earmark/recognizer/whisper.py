@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from earmark.recognizer.encoder_catalog import WHISPER_POSITIONS
+from earmark.recognizer.encoder_spec import WHISPER_POSITIONS
 from earmark.recognizer.logmel import FRAME_SAMPLES, RATE, LogMel
 
 _HEAD_WIDTH = 64  # the same in every size of Whisper
