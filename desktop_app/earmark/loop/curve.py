@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import How, ModelRecord
+from earmark.corpus.records import Answer, How, ModelRecord
+from earmark.loop.checking import out_of_turn
 from earmark.loop.tasks import Task
 
+FEW_CHECKS = 10  # below this, even the interval is a rough guess
 _RESAMPLES = 1000
 
 
@@ -24,11 +26,13 @@ class Curve:
     points: tuple[Point, ...] = ()  # oldest first; none until a check item has been answered
     checks: int = 0  # how many check items the points are scored on
     skipped: float = 0.0  # the percentage of the check items asked so far that the linguist skipped
+    drafts: tuple[tuple[Answer, str], ...] = ()  # those items' answers, with the last point's drafts
 
 
 def curve_of(project: Project, task: Task) -> Curve:
     answers = project.answers.current(task.name)
-    asked = [answers[item] for item in project.checks.all(task.name) if item in answers]
+    early = out_of_turn(project, task.name)
+    asked = [answers[item] for item in project.checks.all(task.name) if item in answers and item not in early]
     drafts = project.models.check_drafts(task.name, answered_only=True)
     models = [model for model in project.models.all(task.name) if drafts.get(model.id)]
     # A check that was answered from a draft, in an exported file, would score the model against itself.
@@ -53,4 +57,5 @@ def curve_of(project: Project, task: Task) -> Curve:
     low, high = np.percentile(100 * (times @ errors) / np.maximum(times @ sizes, 1), [2.5, 97.5], axis=0)
     rates = 100 * errors.sum(axis=0) / sizes.sum(axis=0)
     points = map(Point, models, rates.tolist(), low.tolist(), high.tolist())
-    return Curve(tuple(points), len(scored), skipped)
+    newest = tuple((answer, drafts[models[-1].id][answer.item]) for answer in scored)
+    return Curve(tuple(points), len(scored), skipped, newest)

@@ -1,0 +1,1 @@
+"""What the models and the transcripts say about how far there is to go."""

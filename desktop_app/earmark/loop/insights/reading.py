@@ -1,0 +1,116 @@
+"""The insights, read from a project. Each function opens it anew, so any thread may call them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from earmark.corpus.project import Project
+from earmark.corpus.records import TRANSCRIPT, Kind, Recording
+from earmark.loop.curve import Curve, curve_of
+from earmark.loop.insights.breakdown import MarkErrors, Tally, by_speaker, mark_errors
+from earmark.loop.insights.confidence import (
+    Bin,
+    TradeOff,
+    calibration_error,
+    reliability,
+    roc_auc,
+    trade_offs,
+)
+from earmark.loop.insights.forecast import Forecast, forecast
+from earmark.loop.insights.measures import Measure
+from earmark.loop.insights.novelty import Found, discoveries
+from earmark.loop.passages import recording_progress
+from earmark.loop.predictions import Predictions
+from earmark.loop.settings import settings_of
+from earmark.loop.status import Status, status_of
+from earmark.loop.tasks import task_of, uses_lattices
+from earmark.selection.pool import EDITS
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Quick enough to read after every answer."""
+
+    status: Status
+    curve: Curve
+    forecasts: dict[Measure, Forecast | None]
+    on_lattices: bool
+    recordings: list[tuple[Recording, int, int]]  # done and in all; none while single utterances are picked
+
+
+@dataclass(frozen=True)
+class Confidence:
+    words: int
+    auc: float
+    calibration_error: float
+    trade_offs: list[TradeOff]
+    bins: list[Bin]
+
+
+@dataclass(frozen=True)
+class Insights:
+    standing: Standing
+    speakers: dict[str, Tally]
+    marks: MarkErrors
+    found: list[Found]
+    confidence: Confidence
+
+
+def read_standing(folder: Path) -> Standing:
+    with Project(folder) as project:
+        status, curve = status_of(project), curve_of(project, task_of(project))
+        room = 0.0
+        if curve.points:
+            model = curve.points[-1].model
+            room = (
+                status.minutes / model.minutes if model.minutes else status.utterances / model.answers
+            ) - 1
+        forecasts = {measure: forecast(curve, measure, room) for measure in Measure}
+        recordings = [] if settings_of(project).unit == "utterance" else recording_progress(project)
+        return Standing(status, curve, forecasts, uses_lattices(project), recordings)
+
+
+def read_pool_error(folder: Path) -> float | None:
+    """The percentage of wrong letters that the model expects in the drafts of what is untranscribed."""
+    with Project(folder) as project, Predictions(project, TRANSCRIPT) as predictions:
+        drafts = predictions.all()
+        pool = [drafts.get(item.id) for item in project.items.unanswered(Kind.UTTERANCE, TRANSCRIPT)]
+    judged = [draft for draft in pool if draft and EDITS in draft.scores]
+    letters = sum(len(draft.value) for draft in judged)
+    return 100 * sum(draft.scores[EDITS] for draft in judged) / letters if letters else None
+
+
+def read_insights(folder: Path) -> Insights:
+    standing = read_standing(folder)
+    with Project(folder) as project:
+        orthography = settings_of(project).orthography
+        answers = [answer for answer in project.answers.current(TRANSCRIPT).values() if answer.given]
+        items = project.items.some(answer.item for answer in answers)
+        drafts = [(answer, draft) for answer, draft in standing.curve.drafts if answer.item in items]
+        return Insights(
+            standing,
+            by_speaker([(items[a.item].speaker, a.value, draft) for a, draft in drafts], orthography),
+            mark_errors([(answer.value, draft) for answer, draft in drafts], orthography),
+            discoveries([(items[a.item], a) for a in answers if a.item in items], orthography),
+            _confidence(project, standing.curve),
+        )
+
+
+def _confidence(project: Project, curve: Curve) -> Confidence:
+    from earmark.recognizer.calibration import right_words  # imports numba
+
+    with Predictions(project, TRANSCRIPT) as predictions:
+        guesses = predictions.some(answer.item for answer, _ in curve.drafts)
+    orthography = settings_of(project).orthography
+    confidences: list[float] = []
+    right: list[bool] = []
+    for answer, _ in curve.drafts:
+        guess, stretches = guesses.get(answer.item), orthography.stretches(answer.value)
+        fresh = guess and guess.model.partition(":")[0] == curve.points[-1].model.id
+        # Nobody knows whether a word that falls in a gap is right.
+        if guess and fresh and len(stretches) == 1 and len(guess.value.split()) == len(guess.confidences):
+            confidences += guess.confidences
+            right += right_words(guess.value.split(), stretches[0].split()).tolist()
+    words = (confidences, right)
+    return Confidence(
+        len(right), roc_auc(*words), calibration_error(*words), trade_offs(*words), reliability(*words)
+    )
