@@ -11,8 +11,9 @@ from tests.ui.user import User, make_project, use_sound_device
 
 
 def pytest_itemcollected(item):
-    # The offscreen platform says this whenever a window's minimum size changes.
-    item.add_marker(pytest.mark.qt_log_ignore("This plugin does not support propagateSizeHints"))
+    # The offscreen platform says this whenever a window's minimum size changes, or a menu opens.
+    lacking = "This plugin does not support (propagateSizeHints|raise|grabbing the keyboard)"
+    item.add_marker(pytest.mark.qt_log_ignore(lacking))
 
 
 @pytest.fixture(autouse=True)

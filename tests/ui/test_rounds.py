@@ -4,7 +4,7 @@ from earmark.corpus.records import TRANSCRIPT, How
 from earmark.loop.rounds import idle_passes, retrain
 from earmark.recognizer.encoder_catalog import BUILT_IN_ENCODER
 from earmark.recognizer.model_file import read_model
-from tests.ui.user import Key, Modifier, make_project
+from tests.ui.user import Key, Modifier, drawn, make_project
 
 
 def test_two_rounds_then_the_model_is_taken_away(user, tmp_path):
@@ -25,13 +25,13 @@ def test_two_rounds_then_the_model_is_taken_away(user, tmp_path):
     assert [entry.item for entry in queue.model.entries] != [entry.item for entry in before]
 
     user.transcribe(1)
-    assert view.hand.card.prediction.model == view.project.models.newest(TRANSCRIPT).id
+    assert view.hand.card.prediction.model.startswith(view.project.models.newest(TRANSCRIPT).id)
     user.transcribe(9)
     user.wait_for_training()
     user.wait(lambda: len(view.curve.curve.points) == 2)
     points = view.curve.curve.points
     assert [point.model.answers for point in points] == [10, 20]
-    assert view.curve.plot.line.getData()[1].tolist() == [point.error for point in points]
+    assert drawn(view.curve.plot)["Measured"][1] == [point.error for point in points]
     assert f"Model 2 · {points[-1].error:.1f}% ±" in user.reads()
     assert "4 check items" in user.reads()
 

@@ -34,6 +34,12 @@ def make_project(folder, rows, **settings):
     return folder / "project"
 
 
+def drawn(plot):
+    """The lines on the screen by name, each as its x and its y."""
+    lines = [item for item in plot.getPlotItem().listDataItems() if item.name()]
+    return {line.name(): [values.tolist() for values in line.getData()] for line in lines}
+
+
 def use_sound_device(monkeypatch, environment):
     for name, value in environment.items():
         monkeypatch.setenv(name, value)

@@ -20,10 +20,11 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(520)
 
-    def present(self, *parts: Part, buttons: list[QPushButton]) -> None:
-        """The last button is the default."""
+    def present(self, *parts: Part, buttons: list[QPushButton], aside: QWidget | None = None) -> None:
+        """The last button is the default. `aside` shares their row."""
         title = heading(self.windowTitle(), 1.25, wrap=True)
-        self.setLayout(column(title, *parts, row(None, *buttons), margin=20, spacing=14))
+        bottom = row(aside, None, *buttons) if aside else row(None, *buttons)
+        self.setLayout(column(title, *parts, bottom, margin=20, spacing=14))
         buttons[-1].setDefault(True)
         self.open()
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from earmark.corpus.project import Project
 from earmark.loop.settings import change_settings, settings_of
@@ -13,17 +13,21 @@ from earmark.progress import Job
 from earmark.recognizer.encoder_catalog import (
     BUILT_IN_ENCODER,
     DEFAULT_ENCODER,
-    EncoderSpec,
     encoder_spec,
     is_installed,
 )
-from earmark.recognizer.encoder_download import download, install_from
+from earmark.recognizer.encoder_download import add_encoder, download, install_from
+from earmark.recognizer.encoder_spec import EncoderSpec
 from earmark.ui.dialogs import Dialog, pick_folder
 from earmark.ui.jobs import JobQueue, Request
 from earmark.ui.notices import Notices
-from earmark.ui.widgets import button, label
+from earmark.ui.widgets import button, label, row
 
 _WHAT = "The encoder is the part of the model that already knows what speech sounds like."
+_OTHER = (
+    "Name a model of the wav2vec2 family on Hugging Face, such as facebook/mms-300m, or the folder that "
+    "holds one. Earmark reads its description from there, and asks before it downloads the model itself."
+)
 
 
 def size_of(spec: EncoderSpec) -> str:
@@ -52,7 +56,8 @@ class EncoderChoice(QObject):
         if is_installed(spec) or uses_lattices(self._project):
             self._notices.withdraw("encoder")
         else:
-            text = f"You can transcribe now, but learning needs an encoder ({spec.title}, {size_of(spec)})."
+            size = f", {size_of(spec)}" if spec.repository else ""
+            text = f"You can transcribe now, but learning needs an encoder ({spec.title}{size})."
             offers = {"Get the encoder…": partial(self.choose, spec)}
             self._notices.post("encoder", text, offers, warning=True, lasting=True)
 
@@ -73,9 +78,27 @@ class EncoderChoice(QObject):
         change = dialog.choice("Change", partial(self._adopt, spec), "primary")
         dialog.present(label(text, wrap=True), buttons=[button("Not now", dialog.reject), change])
 
+    def ask_for_other(self) -> None:
+        dialog = Dialog(self._page, "Another encoder")
+        name = QLineEdit(placeholderText="owner/model, or a folder")
+        name.setAccessibleName("The model's name or folder")
+        browse = partial(pick_folder, dialog, "The model's folder", lambda path: name.setText(str(path)))
+        # Windows copies a path in quotes.
+        go_on = dialog.choice("Look it up", lambda: self._look_up(name.text().strip().strip('"')), "primary")
+        go_on.setEnabled(False)
+        name.textChanged.connect(lambda text: go_on.setEnabled(bool(text.strip())))
+        parts = label(_OTHER, wrap=True), row(name, button("Browse…", browse))
+        dialog.present(*parts, buttons=[button("Cancel", dialog.reject), go_on])
+        name.setFocus()
+
     def choose(self, spec: EncoderSpec) -> None:
         if is_installed(spec):
             self._adopt(spec)
+            return
+        install = partial(self._fetch, spec, install_from)
+        from_folder = partial(pick_folder, self._page, f"The folder that holds {spec.title}", install)
+        if not spec.repository:  # a colleague took it from a folder
+            from_folder()
             return
         dialog = Dialog(self._page, f"Download {spec.title} ({size_of(spec)})?")
         text = (
@@ -84,8 +107,6 @@ class EncoderChoice(QObject):
             "Without the internet, take it from a folder, such as a colleague's USB stick, or use the "
             "built-in encoder, whose drafts are less accurate. You can change later and keep all your work."
         )
-        install = partial(self._fetch, spec, install_from)
-        from_folder = partial(pick_folder, self._page, f"The folder that holds {spec.title}", install)
         buttons = [
             button("Not now", dialog.reject),
             dialog.choice("Use the built-in one", partial(self._adopt, encoder_spec(BUILT_IN_ENCODER))),
@@ -93,6 +114,12 @@ class EncoderChoice(QObject):
             dialog.choice(f"Download {size_of(spec)}", partial(self._fetch, spec, download), "primary"),
         ]
         dialog.present(label(text, wrap=True), buttons=buttons)
+
+    def _look_up(self, name: str) -> None:
+        self._notices.withdraw("download")
+        offers = {"Try another…": self.ask_for_other}
+        failed = partial(self._notices.fault, "download", "The encoder was not changed.", offers=offers)
+        self._errands.submit(Request("Looking up the encoder", add_encoder, (name,), self.choose, failed))
 
     def _fetch(self, spec: EncoderSpec, function: Callable[..., Job[None]], *more: object) -> None:
         def failed(error: Exception) -> None:

@@ -64,6 +64,9 @@ class JobQueue(QObject):
     def busy(self) -> bool:
         return bool(self._thread or self._waiting)
 
+    def holds(self, request: Request) -> bool:
+        return request is self.current or request in self._waiting
+
     def submit(self, request: Request) -> None:
         self._waiting.append(request)
         self._start_next()

@@ -11,7 +11,7 @@ _LAYOUT = {
     "&Project": ("open", "transfer", "recordings", "settings", "leave"),
     "&Edit": ("answer", "move"),
     "P&lay": ("play",),
-    "&Model": ("train",),
+    "&Model": ("train", "progress"),
     "&View": ("focus", "theme"),
     "&Help": ("help",),
 }

@@ -34,6 +34,14 @@ class Preferences:
         self._set("theme", name)
 
     @property
+    def measure(self) -> str:
+        return self._get("measure", "")
+
+    @measure.setter
+    def measure(self, name: str) -> None:
+        self._set("measure", name)
+
+    @property
     def geometry(self) -> QByteArray:
         return QByteArray(bytes.fromhex(self._get("geometry", "")))
 

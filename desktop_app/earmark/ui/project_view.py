@@ -2,21 +2,20 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from earmark.corpus.project import Project
-from earmark.loop.curve import Curve, curve_of
 from earmark.loop.demo import fill_batch
 from earmark.loop.desk import Desk
+from earmark.loop.passages import suits_stretches
 from earmark.loop.rounds import Outcome
-from earmark.loop.settings import Settings, change_settings, settings_of
-from earmark.loop.status import Status, status_of
-from earmark.loop.tasks import task_of, uses_lattices
+from earmark.loop.settings import change_settings, settings_of
+from earmark.loop.tasks import uses_lattices
 from earmark.recognizer.encoder_catalog import encoder_spec
 from earmark.ui.conflicts import ConflictsDialog
-from earmark.ui.curve_panel import CurvePanel
 from earmark.ui.desk.empty import EmptyDesk
 from earmark.ui.desk.hand import Hand
 from earmark.ui.desk.page import DeskPage
@@ -24,10 +23,11 @@ from earmark.ui.desk.transcript_editor import TranscriptEditor
 from earmark.ui.encoders import EncoderChoice
 from earmark.ui.exporting import Exporter
 from earmark.ui.importing.importer import Importer
-from earmark.ui.jobs import Latest
-from earmark.ui.notices import Notices
+from earmark.ui.notices import Notices, Offers
+from earmark.ui.progress.comparing import Comparer
+from earmark.ui.progress.watcher import ProgressWatcher
 from earmark.ui.recordings.keeper import RecordingKeeper
-from earmark.ui.settings_dialog import SettingsDialog
+from earmark.ui.settings_dialog import OTHER_ENCODER, SettingsDialog
 from earmark.ui.shell import Shell
 from earmark.ui.timeline.listening import Listening
 from earmark.ui.training import Trainer
@@ -38,11 +38,11 @@ _DEMO = (
     "This demo is synthetic speech: calls to a help line. "
     "Type a few yourself, or have the batch filled in and watch the curve fall."
 )
-
-
-def _standing(folder: Path) -> tuple[Status, Curve, bool]:
-    with Project(folder) as project:
-        return status_of(project), curve_of(project, task_of(project)), not uses_lattices(project)
+_STRETCHES = (
+    "These recordings are long. Work through stretches of a minute or two, with their context, "
+    "instead of scattered utterances?"
+)
+_PICKING = {"batch_size", "unit", "strategy", "window_days", "forget_days"}  # settings that shape no model
 
 
 class ProjectView(QWidget):
@@ -58,11 +58,11 @@ class ProjectView(QWidget):
         self.exporter = Exporter(self, project, shell, self.notices)
         self.recordings = RecordingKeeper(self, project, shell, self.notices)
         self.encoders = EncoderChoice(self, project, shell.errands, self.notices)
-        self._measurer = Latest(self)
+        self.progress = ProgressWatcher(self, project.folder, shell)
         self.hand.opened.connect(self._load_sound)
         self.editor = TranscriptEditor(self.hand, self.listening, shell.menus)
         self.empty = EmptyDesk(self.hand, self.importer)
-        self.curve = CurvePanel()
+        self.curve = self.progress.panel
         self.desk = DeskPage(self.hand, shell.menus, self.editor, self.empty, [self.curve])
         layout = column(self.notices, self.desk)
         layout.setContentsMargins(10, 6, 10, 2)
@@ -71,6 +71,8 @@ class ProjectView(QWidget):
         shell.menus.add(self, "settings", "&Settings…", self._show_settings, "Ctrl+,")
         shell.menus.add(self, "train", "&Train now", self.trainer.request, "Ctrl+T")
         shell.menus.add(self, "train", "&Stop training", self.trainer.stop, "Ctrl+.")
+        self.comparer = Comparer(self, project.folder, shell, self.notices)
+        self._never_imported = not project.items.newest()
         self._conflicts = 0
         self._compare_action = shell.menus.add(
             self, "recordings", "Compare c&onflicting texts…", self._compare
@@ -100,24 +102,25 @@ class ProjectView(QWidget):
         self._shell.status_bar.encoder_asked.disconnect(self.encoders.offer_default)
         self._shell.status_bar.training.stop_asked.disconnect(self.trainer.stop)
         self.hand.close()
-        self._measurer.close()
+        self.progress.close()
         self.listening.close()
         self.project.close()
 
     def _connect(self) -> None:
-        self.hand.answered.connect(self._measure)
+        self.hand.answered.connect(self.progress.measure)
         self.hand.batch_finished.connect(self.trainer.request)
         self.hand.answered.connect(self._mention_conflicts)
         self.importer.ended.connect(self._take_stock)
+        self.importer.ended.connect(self._offer_stretches)
+        self.progress.recordings_counted.connect(self.desk.queue.show_recordings)
         self.recordings.relinked.connect(self._relinked)
         self.editor.transport.locate_asked.connect(self.recordings.locate)
         self.trainer.landed.connect(self._landed)
         self.trainer.failed.connect(self._training_failed)
-        self.trainer.moved_on.connect(self._measure)
+        self.trainer.moved_on.connect(self.progress.measure)
         self.encoders.changed.connect(self.trainer.restart)
-        self.encoders.changed.connect(self._measure)
-        self._measurer.ready.connect(self._show_standing)
-        self._measurer.failed.connect(self._training_failed)
+        self.encoders.changed.connect(self.progress.measure)
+        self.progress.failed.connect(self._training_failed)
         self._shell.status_bar.encoder_asked.connect(self.encoders.offer_default)
         self._shell.status_bar.training.stop_asked.connect(self.trainer.stop)
 
@@ -125,9 +128,21 @@ class ProjectView(QWidget):
         self.hand.resume()
         self.encoders.remind()
         self._mention_conflicts()
-        self._measure()
+        self.progress.measure_all()
         if self.project.items.newest():
             self.trainer.request()
+
+    def _offer_stretches(self) -> None:
+        if not self._never_imported or not self.project.items.newest():
+            return
+        self._never_imported = False
+        if settings_of(self.project).unit == "utterance" and suits_stretches(self.project):
+            offers: Offers = {
+                "Work in stretches": partial(self._apply, unit="stretch"),
+                "Whole recordings": partial(self._apply, unit="recording"),
+                "Keep single utterances": partial(self.notices.withdraw, "stretches"),
+            }
+            self.notices.post("stretches", _STRETCHES, offers, lasting=True)
 
     def _relinked(self) -> None:
         if not self.listening.sound:
@@ -152,13 +167,6 @@ class ProjectView(QWidget):
     def _load_sound(self, asked: bool) -> None:
         self.listening.load(self.hand.card.item if self.hand.card else None, play=asked)
 
-    def _measure(self) -> None:
-        self._measurer.request(_standing, self.project.folder)
-
-    def _show_standing(self, standing: tuple[Status, Curve, bool]) -> None:
-        self._shell.status_bar.show_standing(*standing)
-        self.curve.show_curve(standing[1])
-
     def _landed(self, outcome: Outcome) -> None:
         self.notices.withdraw("training")
         if outcome.problems:
@@ -167,7 +175,7 @@ class ProjectView(QWidget):
             self.hand.fetch_draft()
         if outcome.model or on_lattices:
             self.hand.rerank()
-        self._measure()
+        self.progress.measure_all()
 
     def _training_failed(self, error: Exception) -> None:
         self.notices.fault(
@@ -183,20 +191,24 @@ class ProjectView(QWidget):
             self._save_settings,
         )
 
-    def _save_settings(self, author: str, chosen: Settings) -> None:
+    def _save_settings(self, author: str, changes: dict[str, Any]) -> None:
         self.hand.desk.author = self._shell.preferences.author = author
-        before = settings_of(self.project)
-        if chosen.batch_size != before.batch_size:
-            change_settings(self.project, batch_size=chosen.batch_size)
+        encoder = changes.pop("encoder", None)
+        if changes:
+            self._apply(**changes)
+        if encoder == OTHER_ENCODER:
+            self.encoders.ask_for_other()
+        elif encoder:
+            self.encoders.choose(encoder_spec(encoder))
+
+    def _apply(self, **changes: Any) -> None:
+        change_settings(self.project, **changes)
+        self.notices.withdraw("stretches")
+        if changes.keys() & _PICKING:
             self.hand.rerank()
-        if chosen.strategy != before.strategy:
-            change_settings(self.project, strategy=chosen.strategy)
-            self.trainer.request()
-        alignment = {name: getattr(chosen, name) for name in ("recognizer", "pivot", "use_times")}
-        if changes := {name: value for name, value in alignment.items() if value != getattr(before, name)}:
-            change_settings(self.project, **changes)
+        if changes.keys() - _PICKING:
             self.encoders.remind()
             self.trainer.restart()
-            self._measure()
-        if chosen.encoder != before.encoder:
-            self.encoders.choose(encoder_spec(chosen.encoder))
+        elif changes.keys() != {"batch_size"}:
+            self.trainer.request()
+        self.progress.measure_all()

@@ -1,38 +1,26 @@
 """The few choices that a linguist may want to make, with the rest behind Advanced."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from earmark.loop.settings import Settings
-from earmark.recognizer.encoder_catalog import EncoderSpec, is_installed, known_encoders
-from earmark.selection.strategies import STRATEGIES
+from earmark.recognizer.encoder_catalog import encoder_spec, is_installed, known_encoders
+from earmark.recognizer.encoder_spec import EncoderSpec
 from earmark.ui.dialogs import Dialog
 from earmark.ui.encoders import size_of
-from earmark.ui.widgets import button, label, row, tooltip
+from earmark.ui.settings_fields import ADVANCED, BASIC, Fields, choice_box
+from earmark.ui.widgets import Panel, button, column, label, row
 
-_LARGEST_BATCH = 500
-_RECOGNIZERS = {
-    "auto": "Imported lattices if most utterances have them",
-    "own": "Earmark's own model",
-    "lattices": "Imported lattices",
-}
-_PIVOTS = {"best": "The best path", "longest": "The longest path", "random": "A random path"}
+OTHER_ENCODER = ""  # in place of a name: the user has one of their own in mind
 
 
 def _describe(spec: EncoderSpec) -> str:
-    if not spec.download_bytes:
+    if spec.built_in:
         return f"{spec.title} (less accurate)"
-    return spec.title if is_installed(spec) else f"{spec.title} (needs a download of {size_of(spec)})"
-
-
-def _choices(titles: dict[str, str], current: str) -> QComboBox:
-    box = QComboBox()
-    for name, title in titles.items():
-        box.addItem(title, name)
-    box.setCurrentIndex(max(0, box.findData(current)))
-    return box
+    at_hand = is_installed(spec) or not spec.repository
+    return spec.title if at_hand else f"{spec.title} ({size_of(spec)} to download)"
 
 
 class SettingsDialog(Dialog):
@@ -42,63 +30,51 @@ class SettingsDialog(Dialog):
         author: str,
         settings: Settings,
         on_lattices: bool,
-        save: Callable[[str, Settings], object],
+        save: Callable[[str, dict[str, Any]], object],
     ):
+        """`save` gets the author, and the settings that were changed."""
         super().__init__(parent, "Settings")
         self._settings = settings
+        basic, advanced = QFormLayout(), QFormLayout()
+        basic.setSpacing(10)
+        advanced.setVerticalSpacing(6)
         self.author = QLineEdit(author)
         self.author.setPlaceholderText("Stored with each transcript that you save")
-        self.author.setMinimumWidth(340)
-        self.batch_size = QSpinBox()
-        self.batch_size.setRange(1, max(_LARGEST_BATCH, settings.batch_size))
-        self.batch_size.setValue(settings.batch_size)
-        self.batch_size.setToolTip(tooltip("The model learns again after each batch"))
-        self.encoder = _choices({spec.name: _describe(spec) for spec in known_encoders()}, settings.encoder)
-        self.strategy = _choices(
-            {name: choice.title for name, choice in STRATEGIES.items()}, settings.strategy
-        )
-        self.recognizer = _choices(_RECOGNIZERS, settings.recognizer)
-        self.pivot = _choices(_PIVOTS, settings.pivot)
-        self.use_times = QCheckBox("Align words by their &times")
-        self.use_times.setChecked(settings.use_times)
-        self._hidden = [
-            self.strategy,
-            self.recognizer,
-            *([self.pivot, self.use_times] if on_lattices else []),
-        ]
-        self.advanced = button("Advanced…", self._show_advanced, "link")
-        self._form = QFormLayout()
-        self._form.setSpacing(10)
-        self._form.addRow("Your &name", self.author)
-        self._form.addRow("Utterances in a &batch", self.batch_size)
-        self._form.addRow("&Encoder", self.encoder)
-        self._form.addRow("", kept := label("Changing the encoder keeps all your work.", "quiet"))
-        self._form.addRow("&Choose utterances by", self.strategy)
-        self._form.addRow("&Drafts come from", self.recognizer)
-        self._form.addRow("Lattices' &pivot", self.pivot)
-        self._form.addRow("", self.use_times)
-        for field in (self.strategy, self.recognizer, self.pivot, self.use_times):
-            self._form.setRowVisible(field, False)
+        self.author.setMinimumWidth(300)
+        basic.addRow("Your &name", self.author)
+        self._basic = Fields(basic, BASIC, settings)
+        encoders = {
+            spec.name: _describe(spec) for spec in (*known_encoders(), encoder_spec(settings.encoder))
+        }
+        self.encoder = choice_box(encoders | {OTHER_ENCODER: "Other…"})
+        self.encoder.setCurrentIndex(self.encoder.findData(settings.encoder))
+        self.encoder.setSizeAdjustPolicy(self.encoder.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        basic.addRow("&Encoder", self.encoder)
+        basic.addRow("", kept := label("Changing the encoder keeps all your work.", "quiet"))
         for part in (self.encoder, kept):
-            self._form.setRowVisible(part, not on_lattices)
-        done = self.choice("Save", lambda: save(self.author.text().strip(), self._chosen()), "primary")
-        self.present(self._form, row(self.advanced, None), buttons=[button("Cancel", self.reject), done])
+            basic.setRowVisible(part, not on_lattices)
+        self._advanced = Fields(
+            advanced, [f for f in ADVANCED if f.for_lattices in (None, on_lattices)], settings
+        )
+        self.fields = self._basic.widgets | self._advanced.widgets
+        self.advanced = button("Advanced…", self._show_advanced, "link")
+        restore = button("Restore defaults", lambda: self._advanced.show(Settings()), "link")
+        self._panel = Panel()
+        self._panel.setLayout(column(advanced, row(None, restore), margin=14))
+        self._panel.hide()
+        done = self.choice("Save", lambda: save(self.author.text().strip(), self._changes()), "primary")
+        halves = row(column(basic, row(self.advanced, None), None), self._panel, spacing=24)
+        self.present(halves, buttons=[button("Cancel", self.reject), done])
         self.author.setFocus()
 
     def _show_advanced(self) -> None:
-        for field in self._hidden:
-            self._form.setRowVisible(field, True)
-        self.strategy.setFocus()
+        middle = self.geometry().center()
+        self._panel.show()
+        self.fields["strategy"].setFocus()
         self.advanced.hide()
-        self.adjustSize()
+        self.resize(self.sizeHint())  # adjustSize stops at two thirds of the screen
+        self.move(self.pos() + middle - self.geometry().center())
 
-    def _chosen(self) -> Settings:
-        return replace(
-            self._settings,
-            batch_size=self.batch_size.value(),
-            encoder=self.encoder.currentData(),
-            strategy=self.strategy.currentData(),
-            recognizer=self.recognizer.currentData(),
-            pivot=self.pivot.currentData(),
-            use_times=self.use_times.isChecked(),
-        )
+    def _changes(self) -> dict[str, Any]:
+        chosen = self._basic.values() | self._advanced.values() | {"encoder": self.encoder.currentData()}
+        return {name: value for name, value in chosen.items() if value != getattr(self._settings, name)}

@@ -17,8 +17,8 @@ _STEPS = 1000
 class JobMeter(QWidget):
     stop_asked = Signal()
 
-    def __init__(self, jobs: JobQueue) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, jobs: JobQueue) -> None:
+        super().__init__(parent)
         self._jobs = jobs
         self._shown: object = None
         self.stage = label(role="quiet")
@@ -33,6 +33,8 @@ class JobMeter(QWidget):
         jobs.changed.connect(self._changed)
         jobs.progressed.connect(self._show)
         self.hide()
+        if jobs.current:
+            self._changed()
 
     def _changed(self) -> None:
         request = self._jobs.current
@@ -59,8 +61,8 @@ class StatusBar(QStatusBar):
         self.summary = label()
         self.summary.setMinimumWidth(1)
         self.encoder = button("Built-in encoder (less accurate): change…", self.encoder_asked.emit, "link")
-        self.training = JobMeter(training)
-        self.errands = JobMeter(errands)
+        self.training = JobMeter(self, training)
+        self.errands = JobMeter(self, errands)
         self.addWidget(self.summary)
         self.addWidget(self.encoder)
         self.addPermanentWidget(self.errands)

@@ -75,12 +75,14 @@ QPushButton[role=link] {
 QPushButton[role=link]:hover, QPushButton[role=link]:focus { border-color: $accent; }
 QPushButton:disabled { background: transparent; border-color: $line; color: $quiet; }
 QPushButton[role=link]:disabled { border-color: transparent; }
-QPlainTextEdit, QTextEdit, QLineEdit, QSpinBox, QComboBox {
+QPlainTextEdit, QTextEdit, QLineEdit, QAbstractSpinBox, QComboBox {
     background: $panel; border: 1px solid $line; border-radius: 6px; padding: 5px; }
-QPlainTextEdit:focus, QLineEdit:focus, QSpinBox:focus, QComboBox:focus { border-color: $accent; }
-QComboBox::drop-down, QSpinBox::up-button, QSpinBox::down-button { border: none; width: 22px; }
-QComboBox::down-arrow, QSpinBox::down-arrow { image: url("$icons/down.svg"); width: 14px; height: 14px; }
-QSpinBox::up-arrow { image: url("$icons/up.svg"); width: 14px; height: 14px; }
+QPlainTextEdit:focus, QLineEdit:focus, QAbstractSpinBox:focus, QComboBox:focus { border-color: $accent; }
+QComboBox::drop-down, QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {
+    border: none; width: 22px; }
+QComboBox::down-arrow, QAbstractSpinBox::down-arrow {
+    image: url("$icons/down.svg"); width: 14px; height: 14px; }
+QAbstractSpinBox::up-arrow { image: url("$icons/up.svg"); width: 14px; height: 14px; }
 QListView[role=bare], QScrollArea { background: transparent; border: none; outline: 0; }
 QTableView, QTreeView { background: $panel; border: 1px solid $line; border-radius: 6px; outline: 0;
     selection-background-color: $accent_wash; selection-color: $text; }
@@ -109,6 +111,12 @@ QMenu::item { padding: 5px 18px 5px 10px; border-radius: 4px; }
 QMenu::item:selected { background: $accent_wash; color: $text; }
 QMenu::item:disabled { color: $quiet; }
 QMenu::separator { background: $line; height: 1px; margin: 4px 6px; }
+QTabWidget::pane { border: none; margin-top: 8px; }
+QTabBar { outline: 0; }
+QTabBar::tab { color: $quiet; border: 1px solid transparent; border-radius: 6px; padding: 6px 14px; }
+QTabBar::tab:hover { color: $text; }
+QTabBar::tab:selected { background: $accent_wash; color: $text; border-color: $line; }
+QTabBar::tab:focus { border-color: $accent; }
 QStatusBar::item { border: none; }
 QToolTip { background: $panel; color: $text; border: 1px solid $line; padding: 4px; }
 """)

@@ -6,8 +6,10 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QListView, QProgressBar, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from earmark.corpus.records import Recording
 from earmark.loop.desk import Entry
 from earmark.ui.desk.hand import Hand
+from earmark.ui.desk.recording_meters import RecordingMeters
 from earmark.ui.theme import colours, scaled
 from earmark.ui.widgets import Panel, button, column, heading, label, row, tooltip
 from earmark.ui.wording import clock, name_of
@@ -135,9 +137,18 @@ class QueuePanel(Panel):
         top = column(
             row(self.title, self.count, None, row(self.earlier, self.later, spacing=0)), self._bar, margin=6
         )
-        self.setLayout(column(top, self.view, margin=8, spacing=4))
+        self.recordings = RecordingMeters()
+        self._progress: list[tuple[Recording, int, int]] = []
+        self.setLayout(column(top, self.view, self.recordings, margin=8, spacing=4))
         hand.opened.connect(self._follow)
         hand.batch_changed.connect(lambda: self._show(self.number))
+
+    def show_recordings(self, progress: list[tuple[Recording, int, int]]) -> None:
+        self._progress = progress
+        entries = self.model.entries
+        in_hand = next((at for at, entry in enumerate(entries) if entry.item.id == self.model.in_hand), 0)
+        coming = entries[in_hand:] + entries[:in_hand]
+        self.recordings.fill(progress, [entry.item.recording for entry in coming if not entry.check])
 
     def _follow(self) -> None:
         self._show(self._hand.number)
@@ -157,6 +168,7 @@ class QueuePanel(Panel):
         self._bar.setValue(done)
         self.earlier.setEnabled(number > 1)
         self.later.setEnabled(number < hand.desk.batch_number)
+        self.show_recordings(self._progress)
 
     def _open(self, index: QModelIndex) -> None:
         self._hand.open(self.model.entries[index.row()].item.id, self.number)
