@@ -22,7 +22,9 @@ UNSEEN = [spoken(4, seed)[0] for seed in range(100, 110)]
 @pytest.fixture(autouse=True)
 def few_steps(monkeypatch):
     """Effort counts the steps themselves, of a narrow head."""
-    monkeypatch.setattr(head_training, "_size_for", lambda minutes: head_training._Size(1, 2, 64))
+    monkeypatch.setattr(head_training, "_steps_for", lambda minutes: 1)
+    monkeypatch.setattr(head_training, "_BLOCKS", 2)
+    monkeypatch.setattr(head_training, "_WIDTH", 64)
 
 
 def error_rate(weights, units=UNITS):
@@ -92,3 +94,17 @@ def test_nothing_to_learn_from():
     for examples in ([], [overfull], [replace(TRAINING[0], weight=0)]):
         with pytest.raises(EarmarkError, match="nothing to learn from"):
             finish(train_head(examples, UNITS, 0))
+
+
+def test_the_nce_term_makes_the_head_decide_between_drafts_that_disagree():
+    swap = np.array([0, 1, 3, 2, *range(4, len(UNITS))], np.int32)
+    rivals = [Example(one.features, swap[one.labels], 0.4) for one in TRAINING]
+    drafted = [replace(one, drafted=True) for one in TRAINING + rivals]
+    start = (finish(train_head(TRAINING, UNITS, 0, effort=80)), UNITS)
+
+    def entropy(decisiveness):
+        weights = finish(train_head(drafted, UNITS, 0, start, 40, decisiveness))
+        log_probs = np.concatenate(load_head(weights).log_probs([one.features for one in UNSEEN]))
+        return -(np.exp(log_probs) * log_probs).sum()
+
+    assert entropy(1) < 0.8 * entropy(0)

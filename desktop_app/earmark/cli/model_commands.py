@@ -1,5 +1,6 @@
 """The commands that need no project. Each imports what it needs, so that the others start quickly."""
 
+import math
 from argparse import Namespace
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -33,29 +34,34 @@ def simulate(arguments: Namespace) -> None:
     from earmark.loop import simulation
     from earmark.loop.settings import Settings
 
-    names = ("encoder", "strategy", "seed", "self_training")
+    names = ("encoder", "strategy", "unit", "seed", "self_training")
     settings = {name: getattr(arguments, name) for name in names if getattr(arguments, name) is not None}
     settings |= dict(arguments.set)
     if arguments.features:
         settings["features_folder"] = str(arguments.features.resolve())
-    require_encoder(Settings(**settings).encoder, arguments.download)
+    settings["encoder"] = require_encoder(Settings(**settings).encoder, arguments.download)
     outcome = watch(simulation.simulate(arguments.pool, arguments.test, arguments.minutes, settings))
     say(*outcome.problems)
     lines = (
-        f"{p.minutes:6.1f} min  {p.characters:7,} characters  {_rates(p.cer, p.wer)}" for p in outcome.points
+        # Rounded down, so that no budget looks passed.
+        f"{math.floor(p.minutes * 100 + 1e-9) / 100:7.2f} min  {p.characters:7,} characters"
+        f"  {p.words:6,} different words  {p.ngrams:6,} letter sequences  {_rates(p.cer, p.wer)}"
+        for p in outcome.points
     )
     result(arguments.json, {"points": [asdict(point) for point in outcome.points]}, lines)
 
 
 def encoder(arguments: Namespace) -> None:
     from earmark.recognizer.encoder_catalog import encoder_spec, weights_path
-    from earmark.recognizer.encoder_download import install_from
+    from earmark.recognizer.encoder_download import install_from, is_hub_name
 
-    spec = encoder_spec(arguments.name)
-    if arguments.source and spec.repository:
-        watch(install_from(spec, arguments.source))
-    require_encoder(spec.name, arguments.download)
-    path = str(weights_path(spec)) if spec.repository else None
+    name = arguments.name
+    if arguments.source and is_hub_name(name):  # only the folder can describe it
+        name = str(arguments.source.absolute())
+    elif arguments.source:
+        watch(install_from(encoder_spec(name), arguments.source))
+    spec = encoder_spec(require_encoder(name, arguments.download))
+    path = None if spec.built_in else str(weights_path(spec))
     result(
         arguments.json,
         {"name": spec.name, "path": path},

@@ -6,7 +6,6 @@ from itertools import chain, groupby
 from earmark.corpus.project import Project
 from earmark.corpus.records import Item, draw
 from earmark.loop.checking import by_stretch
-from earmark.loop.checking import with_checks as with_checks
 from earmark.loop.passages import layout_of
 from earmark.loop.predictions import Predictions
 from earmark.loop.settings import settings_of

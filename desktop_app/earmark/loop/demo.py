@@ -9,7 +9,8 @@ from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, How, Item
 from earmark.errors import EarmarkError
 from earmark.formats.table import read_table
-from earmark.loop.batches import ranked, with_checks, within
+from earmark.loop.batches import ranked, within
+from earmark.loop.checking import with_checks
 from earmark.loop.desk import Desk
 from earmark.loop.importing.run import ImportOptions, import_paths
 from earmark.loop.settings import change_settings, settings_of

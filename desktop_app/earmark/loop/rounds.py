@@ -103,12 +103,13 @@ class Round:
         return Outcome(self._newest(), trained, tuple(dict.fromkeys(self.learner.problems)))
 
     def train(self) -> Job[bool]:
+        """From the answers alone: drafts that are older than them would hold the model to its old mistakes."""
         work = self.project.answers.work(self.task.name)
         lesson, learned = (yield from self._lesson()) if work.answers else (None, "")
         last, previous = self._newest(), self._trained()
         if not lesson or (last and previous and last.learned == learned):
             return False
-        model = yield from self.learner.train(self._with_drafts(lesson), previous)
+        model = yield from self.learner.train(lesson, previous)
         number, details = last.number + 1 if last else 1, {"learner": self.learner.name, "passes": 0}
         record = ModelRecord(
             "", self.task.name, number, now(), **asdict(work), learned=learned, details=details
@@ -201,7 +202,7 @@ class Round:
         return lesson if usable else None, digest(self.learner.recipe(), len(usable), *answers)
 
     def _with_drafts(self, lesson: Lesson) -> Lesson:
-        if not settings_of(self.project).self_training or not self.learner.passes(lesson):
+        if not settings_of(self.project).self_training:
             return lesson
         record = self._newest()
         turn = record and (record.number, record.details["passes"])

@@ -1,17 +1,19 @@
 """A project's choices. Only those that the user changed are stored, so the rest follow the best defaults."""
 
 import math
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from typing import Any
 
 from earmark.corpus.orthography import Orthography
 from earmark.corpus.project import Project
 from earmark.errors import EarmarkError
-from earmark.recognizer.encoder_catalog import DEFAULT_ENCODER, encoder_spec
+from earmark.recognizer.encoder_catalog import DEFAULT_ENCODER, encoder_spec, register
 from earmark.recognizer.recipe import ON_LATTICE, Recipe
 from earmark.selection.strategies import DEFAULT_STRATEGY, choice
 
 CHOICES = {
+    "unit": ("utterance", "stretch", "recording"),
     "recognizer": ("auto", "own", "lattices"),
     "pivot": ("best", "longest", "random"),
     "smoothing": ("interpolated", "back-off", "add-one"),
@@ -25,6 +27,9 @@ _SWITCH = {"on": True, "true": True, "yes": True, "off": False, "false": False, 
 class Settings:
     encoder: str = DEFAULT_ENCODER
     strategy: str = DEFAULT_STRATEGY
+    unit: str = "utterance"  # what the strategy chooses
+    window_days: float = 0.0  # each period of this length gets the same share; 0 for one pool
+    forget_days: float = 0.0  # audio this much older than the newest is no longer offered; 0 for never
     batch_size: int = 20
     seed: int = 0
     effort: float = 1.0  # scales the training steps
@@ -44,6 +49,9 @@ class Settings:
 
 def settings_of(project: Project) -> Settings:
     stored = project.settings()
+    if description := stored.get("encoder_description"):  # the project may come from another computer
+        with suppress(ValueError):  # the encoder is then unknown, and another can be chosen
+            register(description)
     stored["orthography"] = Orthography.from_json(stored.get("orthography", {}))
     return Settings(**{f.name: stored[f.name] for f in fields(Settings) if f.name in stored})
 
@@ -51,7 +59,10 @@ def settings_of(project: Project) -> Settings:
 def change_settings(project: Project, **changes: Any) -> None:
     Settings(**changes)  # refuses an unknown name
     if "encoder" in changes:
-        changes["encoder"] = encoder_spec(changes["encoder"]).name
+        spec = encoder_spec(changes["encoder"])
+        changes["encoder"] = spec.name
+        if spec.description:
+            changes["encoder_description"] = spec.description
     if "strategy" in changes:
         choice(changes["strategy"])
     for name, known in CHOICES.items():

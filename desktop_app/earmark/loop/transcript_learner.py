@@ -131,6 +131,7 @@ class TranscriptLearner:
         self._sources.clear()
 
     def _drafted(self, lesson: Lesson, previous: Model | None) -> Job[list[Drafted]]:
+        previous = previous or self.untrained()
         # Drafts in an earlier spelling would teach it back.
         if not previous or previous.orthography != self._settings.orthography:
             return []

@@ -28,7 +28,7 @@ class Batch:
     frames: Tensor  # standardised (rows, features)
     filled: Tensor  # (rows, 1): 0 between utterances
     spans: list[slice]
-    labels: list[np.ndarray]
+    examples: list[Example]
 
 
 class Augmenter:
@@ -89,8 +89,8 @@ class Augmenter:
             len(rows), size=int(len(rows) * _MASKED_SHARE * 2 / (1 + _LONGEST_MASK))
         ):
             rows[start : start + random.integers(_LONGEST_MASK) + 1] = 0
-        labels = [example.labels for example, _ in chosen]
-        return Batch(torch.from_numpy(rows).to(self._dtype), torch.from_numpy(filled), spans, labels)
+        examples = [example for example, _ in chosen]
+        return Batch(torch.from_numpy(rows).to(self._dtype), torch.from_numpy(filled), spans, examples)
 
     def _mask(self, dropout: float, count: int) -> np.ndarray:
         return (self._random.random(count, np.float32) >= dropout) / np.float32(1 - dropout)

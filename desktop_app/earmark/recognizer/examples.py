@@ -1,6 +1,6 @@
 """What the head learns from, and how an example too long for one batch is cut up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -18,6 +18,7 @@ class Example:
     features: Features
     labels: np.ndarray  # int32 indices into the units, never the blank
     weight: float = 1.0  # how often it is learned from, relative to the others
+    drafted: bool = False  # its labels are a machine's
 
 
 def fits(frames: int, labels: np.ndarray) -> bool:
@@ -45,7 +46,9 @@ def cut(example: Example, log_probs: np.ndarray) -> list[Example]:
         said = labels[slice(*np.searchsorted(times, [start, end]))]
         letters = np.flatnonzero(said != SPACE)
         said = said[letters[0] : letters[-1] + 1] if len(letters) else said[:0]
-        pieces.append(Example(Features(features.values[start:end], features.scales), said, example.weight))
+        pieces.append(
+            replace(example, features=Features(features.values[start:end], features.scales), labels=said)
+        )
     return pieces
 
 

@@ -1,7 +1,6 @@
 """Training the head with the CTC loss, on the processor."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -19,7 +18,7 @@ from earmark.recognizer.precision import fast_dtype
 
 _STAGE = "Learning the sounds"
 _FRAMES_PER_MINUTE = 3000
-_TAPS = 9
+_BLOCKS, _WIDTH, _TAPS = 3, 192, 9
 _WARM_UP = 0.1  # the share of the steps in which the pace rises
 _FEWEST_STEPS = 10
 _LONGEST_WHOLE = 2000  # frames: CTC's time and memory grow with the square of the length
@@ -28,14 +27,8 @@ _STATISTICS_EXAMPLES = 300
 _FIXED = ("mean", "deviation")
 
 
-class _Size(NamedTuple):
-    steps: float
-    blocks: int
-    width: int
-
-
-def _size_for(minutes: float) -> _Size:
-    return _Size(max(300, 75 * minutes**0.75), 3, 192)
+def _steps_for(minutes: float) -> float:
+    return max(300, 75 * minutes**0.75)
 
 
 def train_head(
@@ -44,10 +37,12 @@ def train_head(
     seed: int,
     start: tuple[HeadWeights, Sequence[str]] | None = None,
     effort: float = 1.0,
+    decisiveness: float = 0.0,
 ) -> Job[HeadWeights]:
     """`start` is an earlier head with its own units, to learn on from. `effort` scales the number of steps.
 
-    Examples that do not fit their audio are left out.
+    `decisiveness` weighs the negative conditional entropy of drafted examples' frames (Hasegawa-Johnson,
+    Huang and Zhuang, 2011). Examples that do not fit their audio are left out.
     """
     yield Progress(_STAGE)
     usable = [one for one in examples if one.weight > 0 and fits(one.features.frames, one.labels)]
@@ -55,9 +50,8 @@ def train_head(
         raise EarmarkError("There is nothing to learn from: no transcript fits the length of its audio.")
     random = np.random.default_rng(seed)
     frames = sum(one.weight * one.features.frames for one in usable) / max(one.weight for one in usable)
-    size = _size_for(frames / _FRAMES_PER_MINUTE)
-    steps = max(_FEWEST_STEPS, round(effort * size.steps))
-    weights = _first_weights(usable, units, size, start, random)
+    steps = max(_FEWEST_STEPS, round(effort * _steps_for(frames / _FRAMES_PER_MINUTE)))
+    weights = _first_weights(usable, units, start, random)
     # These share their memory with `weights`.
     learned = {
         name: torch.from_numpy(weights[name]).requires_grad_() for name in weights if name not in _FIXED
@@ -68,7 +62,7 @@ def train_head(
         pieces = yield from _pieces(usable, Head(weights), Progress(_STAGE, int(stretch[0]), steps))
         for step, batch in zip(stretch.tolist(), augmenter.batches(pieces), strict=False):
             pace = min((step + 1) / (_WARM_UP * steps), (1 - step / steps) / (1 - _WARM_UP), 1)
-            optimiser.step(_gradients(learned, batch, augmenter.drop), pace)
+            optimiser.step(_gradients(learned, batch, augmenter.drop, decisiveness), pace)
             yield Progress(_STAGE, step + 1, steps)
     return weights
 
@@ -86,27 +80,31 @@ def _pieces(examples: Sequence[Example], head: Head, progress: Progress) -> Job[
 
 @torch.enable_grad()
 def _gradients(
-    weights: dict[str, Tensor], batch: Batch, drop: Callable[[Tensor], Tensor]
+    weights: dict[str, Tensor], batch: Batch, drop: Callable[[Tensor], Tensor], decisiveness: float
 ) -> dict[str, Tensor]:
     log_probs = forward(weights, batch.frames, batch.filled, drop)
     probabilities = log_probs.detach().exp().numpy()
     shares = np.zeros_like(probabilities)
-    for span, labels in zip(batch.spans, batch.labels, strict=True):
-        shares[span] = occupancy(probabilities[span], labels)
-    loss = -(log_probs * torch.from_numpy(shares)).sum() / BATCH_FRAMES
+    drafted = torch.zeros(len(shares), 1)
+    for span, example in zip(batch.spans, batch.examples, strict=True):
+        shares[span] = occupancy(probabilities[span], example.labels)
+        drafted[span] = example.drafted
+    targets = torch.from_numpy(shares)
+    if decisiveness:
+        targets = targets + decisiveness * drafted * log_probs.exp()
+    loss = -(log_probs * targets).sum() / BATCH_FRAMES
     return dict(zip(weights, torch.autograd.grad(loss, list(weights.values())), strict=True))
 
 
 def _first_weights(
     examples: Sequence[Example],
     units: Sequence[str],
-    size: _Size,
     start: tuple[HeadWeights, Sequence[str]] | None,
     random: np.random.Generator,
 ) -> HeadWeights:
     sampled = [examples[index].features for index in random.permutation(len(examples))[:_STATISTICS_EXAMPLES]]
     sample = np.concatenate([one.values[:: 1 + one.frames // 50] * np.float32(one.scales) for one in sampled])
-    shapes = weight_shapes(sample.shape[1], len(units), size.blocks, size.width, 2 * size.width, _TAPS)
+    shapes = weight_shapes(sample.shape[1], len(units), _BLOCKS, _WIDTH, 2 * _WIDTH, _TAPS)
     weights = {
         name: random.normal(0, 0 if name.endswith("bias") else (3 * shape[-1]) ** -0.5, shape)
         for name, shape in shapes.items()

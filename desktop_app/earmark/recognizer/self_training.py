@@ -15,16 +15,16 @@ _LEAST_OWN_SHARE = 0.3  # of the frames that a head sees; with less, it drifts a
 
 def draft_examples(
     drafted: Sequence[Drafted],
-    own: Sequence[Example],
+    own_frames: float,
     alphabet: Alphabet,
     least_confidence: float,
     frame_seconds: float,
 ) -> list[Example]:
-    """Weighted so that `own`, the examples from transcripts, keep their share."""
+    """Weighted so that the transcribed frames keep their share."""
     examples = [
         example for one in drafted for example in _stretches(one, alphabet, least_confidence, frame_seconds)
     ]
-    room = sum(example.features.frames for example in own) * (1 / _LEAST_OWN_SHARE - 1)
+    room = own_frames * (1 / _LEAST_OWN_SHARE - 1)
     weight = min(1.0, room / max(1, sum(example.features.frames for example in examples)))
     return [replace(example, weight=weight) for example in examples]
 
@@ -38,4 +38,4 @@ def _stretches(one: Drafted, alphabet: Alphabet, least: float, frame_seconds: fl
         start, end = edges[places[0]], edges[places[-1] + 1]
         if sure and end - start >= _SHORTEST_FRAMES:
             labels = alphabet.encode(alphabet.spell(" ".join(words[at].word for at in places)))
-            yield Example(Features(features.values[start:end], features.scales), labels)
+            yield Example(Features(features.values[start:end], features.scales), labels, drafted=True)

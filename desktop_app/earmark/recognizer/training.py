@@ -19,6 +19,7 @@ from earmark.recognizer.tuning import tuned
 # The two folds together hold this share of the transcripts, up to this many. The share only ever shrinks,
 # so a head that starts from its predecessor has not learned its fold by that way either.
 _FOLD_SHARE, _MOST_IN_FOLDS = 0.2, 250
+_MINUTES = "transcribed minutes"
 
 
 def train_model(material: Material, recipe: Recipe, previous: Model | None) -> Job[tuple[Model, list[str]]]:
@@ -29,6 +30,7 @@ def train_model(material: Material, recipe: Recipe, previous: Model | None) -> J
     examples, unfit = _examples(material, speller)
     start = next((one for one in (previous, material.seed) if one and one.encoder == recipe.encoder), None)
     inherited = material.seed.taught if material.seed else frozenset()
+    inherited_minutes = float(material.seed.facts.get(_MINUTES, 0)) if material.seed else 0.0
     folds = _folds([one for one in material.transcribed if one.id in examples and one.id not in inherited])
     silence = [Example(features, alphabet.encode("")) for features in material.nonspeech]
 
@@ -41,17 +43,21 @@ def train_model(material: Material, recipe: Recipe, previous: Model | None) -> J
             speller.wording([t for t in material.transcribed if t.id not in held_out], drafted)
         )
         own = [example for name, example in examples.items() if name not in held_out]
-        own += draft_examples(drafted, own, alphabet, recipe.least_confidence, frame_seconds)
+        # A seed's transcripts are not here. Its drafts stand in for them, or the head would forget them.
+        frames = sum(example.features.frames for example in own) + inherited_minutes * 60 / frame_seconds
+        own += draft_examples(drafted, frames, alphabet, recipe.least_confidence, frame_seconds)
         earlier = (start.heads[half % len(start.heads)], start.alphabet.units) if start else None
         seed = int(2**31 * draw((recipe.seed, half), str(len(own))))
-        jobs.append(train_head(own + silence, alphabet.units, seed, earlier, recipe.effort))
+        jobs.append(
+            train_head(own + silence, alphabet.units, seed, earlier, recipe.effort, recipe.decisiveness)
+        )
     wording = speller.wording(material.transcribed, material.drafted)
     heads = yield from side_by_side(jobs)
 
     facts = {
         "transcribed utterances": len(examples),
-        "transcribed minutes": round(
-            sum(e.features.frames for e in examples.values()) * frame_seconds / 60, 1
+        _MINUTES: round(
+            inherited_minutes + sum(e.features.frames for e in examples.values()) * frame_seconds / 60, 1
         ),
         "untranscribed minutes": round(
             sum(d.features.frames for d in material.drafted) * frame_seconds / 60, 1
