@@ -50,7 +50,7 @@ class ExportDialog(Dialog):
             parts.append(column(self.drafts, label(_APART if _DRAFTS[name] else _MIXED, "quiet", wrap=True)))
         if name == "eaf":
             parts.append(column(label(_TEMPLATE, wrap=True), self.template))
-        if name == "model" and spec.download_bytes and is_installed(spec):
+        if name == "model" and not spec.built_in and is_installed(spec):
             megabytes = weights_path(spec).stat().st_size / 1e6
             self.encoder.setText(f"Put the &encoder inside (adds {megabytes:,.0f} MB)")
             why = f"For a colleague with no internet, who could not download {spec.title}."

@@ -19,50 +19,50 @@ class Preferences:
 
     @property
     def author(self) -> str:
-        return self._get("author", "")
+        return self.value("author", "")
 
     @author.setter
     def author(self, name: str) -> None:
-        self._set("author", name)
+        self.set_value("author", name)
 
     @property
     def theme(self) -> str:
-        return self._get("theme", "system")
+        return self.value("theme", "system")
 
     @theme.setter
     def theme(self, name: str) -> None:
-        self._set("theme", name)
+        self.set_value("theme", name)
 
     @property
     def measure(self) -> str:
-        return self._get("measure", "")
+        return self.value("measure", "")
 
     @measure.setter
     def measure(self, name: str) -> None:
-        self._set("measure", name)
+        self.set_value("measure", name)
 
     @property
     def geometry(self) -> QByteArray:
-        return QByteArray(bytes.fromhex(self._get("geometry", "")))
+        return QByteArray(bytes.fromhex(self.value("geometry", "")))
 
     @geometry.setter
     def geometry(self, saved: QByteArray) -> None:
-        self._set("geometry", bytes(saved.data()).hex())
+        self.set_value("geometry", bytes(saved.data()).hex())
 
     def recent(self) -> list[Path]:
-        return [Path(folder) for folder in self._get("recent", [])]
+        return [Path(folder) for folder in self.value("recent", [])]
 
     def remember(self, folder: Path) -> None:
         folders = dict.fromkeys([folder, *self.recent()])
-        self._set("recent", [str(each) for each in folders][:_RECENT])
+        self.set_value("recent", [str(each) for each in folders][:_RECENT])
 
     # As JSON, because QSettings gives back a list of one as a string on some systems.
-    def _get(self, name: str, default: Any) -> Any:
+    def value(self, name: str, default: Any) -> Any:
         try:
             return json.loads(str(self._store.value(name, "")))
         except ValueError:
             return default
 
-    def _set(self, name: str, value: object) -> None:
+    def set_value(self, name: str, value: object) -> None:
         self._store.setValue(name, json.dumps(value))
         self._store.sync()

@@ -20,8 +20,10 @@ from earmark.ui.desk.empty import EmptyDesk
 from earmark.ui.desk.hand import Hand
 from earmark.ui.desk.page import DeskPage
 from earmark.ui.desk.transcript_editor import TranscriptEditor
+from earmark.ui.editing.part import Editing
 from earmark.ui.encoders import EncoderChoice
 from earmark.ui.exporting import Exporter
+from earmark.ui.finding.part import Finding
 from earmark.ui.importing.importer import Importer
 from earmark.ui.notices import Notices, Offers
 from earmark.ui.progress.comparing import Comparer
@@ -32,6 +34,7 @@ from earmark.ui.shell import Shell
 from earmark.ui.timeline.listening import Listening
 from earmark.ui.training import Trainer
 from earmark.ui.widgets import column
+from earmark.ui.writing.part import Writing
 from earmark.wording import counted
 
 _DEMO = (
@@ -60,7 +63,7 @@ class ProjectView(QWidget):
         self.encoders = EncoderChoice(self, project, shell.errands, self.notices)
         self.progress = ProgressWatcher(self, project.folder, shell)
         self.hand.opened.connect(self._load_sound)
-        self.editor = TranscriptEditor(self.hand, self.listening, shell.menus)
+        self.editor = TranscriptEditor(self.hand, self.listening, shell)
         self.empty = EmptyDesk(self.hand, self.importer)
         self.curve = self.progress.panel
         self.desk = DeskPage(self.hand, shell.menus, self.editor, self.empty, [self.curve])
@@ -78,6 +81,9 @@ class ProjectView(QWidget):
             self, "recordings", "Compare c&onflicting texts…", self._compare
         )
         self._compare_action.setEnabled(False)
+        self.editing = Editing(self, shell)
+        self.finding = Finding(self, shell)
+        self.writing = Writing(self, shell)
         self._connect()
 
     def start(self, new: bool, paths: list[Path] | None) -> None:
@@ -101,6 +107,8 @@ class ProjectView(QWidget):
         self._shell.status_bar.clear()
         self._shell.status_bar.encoder_asked.disconnect(self.encoders.offer_default)
         self._shell.status_bar.training.stop_asked.disconnect(self.trainer.stop)
+        for part in (self.writing, self.finding, self.editing):
+            part.close()
         self.hand.close()
         self.progress.close()
         self.listening.close()

@@ -19,7 +19,7 @@ OTHER_ENCODER = ""  # in place of a name: the user has one of their own in mind
 def _describe(spec: EncoderSpec) -> str:
     if spec.built_in:
         return f"{spec.title} (less accurate)"
-    at_hand = is_installed(spec) or not spec.repository
+    at_hand = is_installed(spec)
     return spec.title if at_hand else f"{spec.title} ({size_of(spec)} to download)"
 
 

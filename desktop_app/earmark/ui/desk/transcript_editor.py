@@ -8,7 +8,8 @@ from earmark.loop.desk import Card
 from earmark.ui.desk.hand import Hand
 from earmark.ui.desk.transcript_box import TranscriptBox
 from earmark.ui.desk.transport import Transport
-from earmark.ui.menus import Menus, confine
+from earmark.ui.menus import confine
+from earmark.ui.shell import Shell
 from earmark.ui.timeline.listening import Listening
 from earmark.ui.timeline.network_lane import NetworkLane
 from earmark.ui.timeline.view import Timeline
@@ -24,13 +25,14 @@ _NO_WORDS = "The model heard no words here."
 
 
 class TranscriptEditor(Panel):
-    def __init__(self, hand: Hand, listening: Listening, menus: Menus) -> None:
+    def __init__(self, hand: Hand, listening: Listening, shell: Shell) -> None:
         super().__init__()
+        menus = shell.menus
         self._hand = hand
         self._draft = ""  # the machine's text that the box was filled with, if it was
         self._arrived: Answer | None = None
         self.box = TranscriptBox()
-        self.transport = Transport(hand, listening, menus)
+        self.transport = Transport(hand, listening, shell)
         self.waveform = WaveformLane(listening)
         self.network = NetworkLane(listening)
         self.timeline = Timeline(listening, {self.waveform: 2, self.network: 3})

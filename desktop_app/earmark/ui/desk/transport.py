@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QWidget
 
 from earmark.ui.desk.hand import Hand
-from earmark.ui.menus import Menus
+from earmark.ui.shell import Shell
 from earmark.ui.theme import icon
 from earmark.ui.timeline.listening import Listening
 from earmark.ui.widgets import action_button, button, column, heading, label, row, set_role
@@ -14,8 +14,9 @@ from earmark.ui.wording import whereabouts
 class Transport(QWidget):
     locate_asked = Signal()
 
-    def __init__(self, hand: Hand, listening: Listening, menus: Menus) -> None:
+    def __init__(self, hand: Hand, listening: Listening, shell: Shell) -> None:
         super().__init__()
+        menus = shell.menus
         self._hand = hand
         self._listening = listening
         toggle = menus.add(self, "play", "&Play or pause", listening.toggle, "Tab")

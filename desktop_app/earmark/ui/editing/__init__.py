@@ -1,0 +1,1 @@
+"""Boundaries, speakers, notes, history and undo."""

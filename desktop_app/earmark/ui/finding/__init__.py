@@ -1,0 +1,1 @@
+"""The table of all utterances, search, review and the list of models."""

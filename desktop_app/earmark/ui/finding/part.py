@@ -1,0 +1,18 @@
+"""The ways to an utterance outside the batch."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from earmark.ui.shell import Shell
+
+if TYPE_CHECKING:
+    from earmark.ui.project_view import ProjectView
+
+
+class Finding(QObject):
+    def __init__(self, view: "ProjectView", shell: Shell) -> None:
+        super().__init__(view)
+
+    def close(self) -> None:
+        pass

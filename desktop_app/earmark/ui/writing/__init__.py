@@ -1,0 +1,1 @@
+"""The orthography page, the palette and the font."""
