@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 # Each menu's groups, in order. A group's name is its address.
 _LAYOUT = {
     "&Project": ("open", "transfer", "recordings", "settings", "leave"),
-    "&Edit": ("answer", "move"),
-    "P&lay": ("play",),
+    "&Edit": ("edit", "clipboard", "find", "writing"),
+    "&Utterance": ("answer", "move", "network", "utterance"),
+    "P&lay": ("play", "listen"),
     "&Model": ("train", "progress"),
-    "&View": ("focus", "theme"),
+    "&View": ("focus", "zoom", "theme"),
     "&Help": ("help",),
 }
 
