@@ -30,7 +30,7 @@ def test_no_head_learns_what_it_will_draft_or_be_tuned_on(monkeypatch):
     transcribed = [Transcribed(f"t{n}", f"ab {'ab' * n}", sound(n, 300)) for n in range(60)]
     drafted = [draft(f"d{n}", ("ba", 0.9), seed=100 + n) for n in range(30)]
     owners = {one.features.scales.tobytes(): one.id for one in [*transcribed, *drafted]}
-    learned, folds, train_head, tuned = [], [], training.train_head, training.tuned
+    learned, fold, train_head, tuned = [], [], training.train_head, training.tuned
 
     def watching_head(examples, *rest):
         learned.append({owners[example.features.scales.tobytes()] for example in examples})
@@ -38,15 +38,14 @@ def test_no_head_learns_what_it_will_draft_or_be_tuned_on(monkeypatch):
 
     monkeypatch.setattr(training, "train_head", watching_head)
     monkeypatch.setattr(
-        training, "tuned", lambda model, own, method: folds.extend(own) or tuned(model, own, method)
+        training, "tuned", lambda model, own, method: fold.extend(own) or tuned(model, own, method)
     )
     model, _ = finish(training.train_model(Material(transcribed, drafted), RECIPE, None))
-    assert learned[0] | learned[1] == set(owners.values())
+    assert fold
     for half in (0, 1):
-        assert folds[half]
-        unheard = {one.id for one in folds[half]} | {one.id for one in drafted if half_of(one.id) == half}
+        unheard = {one.id for one in fold} | {one.id for one in drafted if half_of(one.id) == half}
         assert learned[half] == set(owners.values()) - unheard
-        own_words = {one.text.split()[-1] for one in folds[half]} - {"ab"}
+        own_words = {one.text.split()[-1] for one in fold} - {"ab"}
         assert own_words.isdisjoint(model.half_wordings[half].lexicon.counts)
 
 

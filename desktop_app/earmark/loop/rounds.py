@@ -103,7 +103,7 @@ class Round:
         return Outcome(self._newest(), trained, tuple(dict.fromkeys(self.learner.problems)))
 
     def train(self) -> Job[bool]:
-        """From the answers alone: drafts that are older than them would hold the model to its old mistakes."""
+        """From the answers alone: drafts older than them would hold the model to its old mistakes."""
         work = self.project.answers.work(self.task.name)
         lesson, learned = (yield from self._lesson()) if work.answers else (None, "")
         last, previous = self._newest(), self._trained()

@@ -4,6 +4,7 @@ The answers stay in this module's memory. The learner and the strategies see a p
 Every strategy goes through the same rounds of training, so that only the choice of utterances differs.
 """
 
+import math
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from unicodedata import normalize
+
+import numpy as np
 
 from earmark.corpus.answers import new_answer
 from earmark.corpus.project import Project
@@ -23,7 +26,9 @@ from earmark.loop.importing.intake import Intake
 from earmark.loop.importing.merging import Arrival, merge
 from earmark.loop.importing.options import ImportOptions
 from earmark.loop.importing.tables import table_arrivals
+from earmark.loop.insights.confidence import calibration_error, predicted_error, roc_auc
 from earmark.loop.insights.novelty import discoveries
+from earmark.loop.predictions import Predictions
 from earmark.loop.rounds import Round, open_round
 from earmark.loop.settings import change_settings, settings_of
 from earmark.loop.timeline import Timeline
@@ -31,7 +36,7 @@ from earmark.progress import Job
 from earmark.selection.strategies import choice
 
 # Retraining after every 20 utterances, as the window does, would take hours. These rounds are larger.
-_FIRST_MINUTES = 5.0
+_FIRST_MINUTES = 2.5
 _GROWTH = 2.0
 _SLACK = 1.2  # keeps a sliver of a budget from costing a round of its own
 _MINUTE = 60_000_000  # microseconds
@@ -45,6 +50,10 @@ class SimulatedPoint:
     wer: float
     words: int  # different ones, in all that has been revealed
     ngrams: int  # different pairs and triples of letters
+    # From the model's confidence alone; None where undefined
+    predicted_cer: float | None = None
+    confidence_auc: float | None = None
+    calibration_error: float | None = None
 
 
 @dataclass(frozen=True)
@@ -129,8 +138,7 @@ class Replay:
 
     def _label_up_to(self, minutes: float) -> Job[None]:
         work, settings = self._work, self._settings
-        # The drafts guide the choice, and the next training learns from them whatever the strategy.
-        if choice(settings.strategy).needs_model or settings.self_training:
+        if choice(settings.strategy).needs_model:
             yield from work.score(work.unscored())
         room = int(minutes * _MINUTE + 1e-3) - microseconds(self._revealed)
         items = [pick.item for pick in within(ranked(self._project, work.task), room / 1e6)]
@@ -150,7 +158,23 @@ class Replay:
         characters = sum(len(normalize("NFC", answer.value)) for answer in answers.values())
         found = discoveries([(item, answers[item.id]) for item in self._revealed], orthography)[-1]
         minutes = microseconds(self._revealed) / _MINUTE
-        return SimulatedPoint(minutes, characters, cer, wer, found.words, found.pairs + found.triples)
+        return SimulatedPoint(
+            minutes, characters, cer, wer, found.words, found.pairs + found.triples, *self._confidence()
+        )
+
+    def _confidence(self) -> list[float | None]:
+        from earmark.recognizer.calibration import right_words  # imports numba
+
+        with Predictions(self._project, TRANSCRIPT) as predictions:
+            guesses = predictions.some(item.id for item, _ in self._test)
+        clean = self._settings.orthography.clean
+        pairs = [(guesses[item.id], clean(text)) for item, text in self._test if item.id in guesses]
+        confidences = np.array([c for guess, _ in pairs for c in guess.confidences])
+        right = np.array(
+            [r for guess, text in pairs for r in right_words(guess.value.split(), text.split())], bool
+        )
+        figures = roc_auc(confidences, right), calibration_error(confidences, right)
+        return [predicted_error(guesses.values()), *(None if math.isnan(one) else one for one in figures)]
 
 
 def _goals(budgets: Sequence[float]) -> list[float]:

@@ -32,7 +32,6 @@ T = TypeVar("T")
 _CHUNK = 128  # utterances whose features are in memory at once
 _READINGS = 8  # paths drawn from a lattice, to estimate its expected counts
 _WAITED_EFFORT = 0.5  # of a full training, when starting from the last model while the linguist waits
-_IDLE_PASSES = 2
 
 
 class TranscriptLearner:
@@ -71,7 +70,8 @@ class TranscriptLearner:
         return self._source(self._settings.encoder).prepare(items)
 
     def passes(self, lesson: Lesson) -> int:
-        return _IDLE_PASSES
+        """A second pass over fresh drafts gained nothing."""
+        return 1
 
     def train(self, lesson: Lesson, previous: Model | None) -> Job[Model]:
         from earmark.recognizer.training import train_model  # imports torch

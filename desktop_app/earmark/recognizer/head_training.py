@@ -1,6 +1,7 @@
 """Training the head with the CTC loss, on the processor."""
 
 from collections.abc import Callable, Sequence
+from unicodedata import normalize
 
 import numpy as np
 import torch
@@ -117,12 +118,14 @@ def _first_weights(
     if start and _reads(*start, sample.shape[1]) and start[0]["filter"].shape == shapes["filter"]:
         earlier, earlier_units = start
         rows = {unit: row for row, unit in enumerate(earlier_units)}
-        for name, array in earlier.items():
+        # A new letter starts as its plain form, if that is known.
+        sources = [rows.get(unit, rows.get(normalize("NFD", unit)[:1].lower())) for unit in units]
+        for name in earlier.keys() - _FIXED:
             if name.startswith("output"):
-                array = np.array(
-                    [array[rows[u]] if u in rows else weights[name][n] for n, u in enumerate(units)]
-                )
-            weights[name] = array
+                for row, source in enumerate(sources):
+                    weights[name][row] = weights[name][row] if source is None else earlier[name][source]
+            else:
+                weights[name] = earlier[name]
     return {name: array.astype(np.float32) for name, array in weights.items()}
 
 

@@ -1,9 +1,9 @@
 """Everything that turns an encoder's features into words.
 
 A model has two heads, and every item belongs to the half of one of them. A head never learns from the
-untranscribed items of its own half, nor from a fold of that half's transcripts. So it can draft its half
-without the false confidence that comes of having learned its own drafts, and can be tuned on the fold.
-For audio that neither has heard, the two work together.
+untranscribed items of its own half, so it can draft them without the false confidence that comes of having
+learned its own drafts. For audio that neither has heard, the two work together. Neither learns from a fold
+of the transcripts, on which the model is tuned.
 """
 
 from collections.abc import Mapping

@@ -15,6 +15,6 @@ class Recipe:
     effort: float = 1.0  # scales the training steps
     smoothing: str = "interpolated"
     weighting: str = "mean"
-    least_confidence: float = 0.0  # the head learns only stretches of a draft whose words all reach it
+    least_confidence: float = 0.2  # the head learns only stretches of a draft whose words all reach it
     decisiveness: float = 0.0  # the weight of the NCE term on untranscribed audio
     confidence: str = "hybrid"

@@ -1,5 +1,6 @@
 """From transcripts, drafts and features to a model."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from earmark.corpus.records import draw
@@ -7,6 +8,7 @@ from earmark.errors import EarmarkError
 from earmark.progress import Job, Progress
 from earmark.recognizer.encoder_catalog import encoder_spec
 from earmark.recognizer.examples import Example, fits
+from earmark.recognizer.head import HeadWeights
 from earmark.recognizer.head_training import train_head
 from earmark.recognizer.lessons import Material, Transcribed
 from earmark.recognizer.model import HALVES, Model, half_of
@@ -14,11 +16,13 @@ from earmark.recognizer.recipe import Recipe
 from earmark.recognizer.self_training import draft_examples
 from earmark.recognizer.side_by_side import side_by_side
 from earmark.recognizer.spelling import Speller
+from earmark.recognizer.starters import starter
 from earmark.recognizer.tuning import tuned
 
-# The two folds together hold this share of the transcripts, up to this many. The share only ever shrinks,
-# so a head that starts from its predecessor has not learned its fold by that way either.
-_FOLD_SHARE, _MOST_IN_FOLDS = 0.2, 250
+# The fold holds this share of the transcripts, up to this many. The share only shrinks as they grow, so a
+# head that starts from its predecessor has not learned the fold by that way either.
+_FOLD_SHARE, _MOST_IN_FOLD = 0.12, 120
+_SOUND_MINUTES = 4.0
 _MINUTES = "transcribed minutes"
 
 
@@ -28,16 +32,15 @@ def train_model(material: Material, recipe: Recipe, previous: Model | None) -> J
     speller = Speller(material, recipe)
     alphabet, frame_seconds = speller.alphabet, encoder_spec(recipe.encoder).frame_seconds
     examples, unfit = _examples(material, speller)
-    start = next((one for one in (previous, material.seed) if one and one.encoder == recipe.encoder), None)
     inherited = material.seed.taught if material.seed else frozenset()
     inherited_minutes = float(material.seed.facts.get(_MINUTES, 0)) if material.seed else 0.0
-    folds = _folds([one for one in material.transcribed if one.id in examples and one.id not in inherited])
+    fold = _fold([one for one in material.transcribed if one.id in examples and one.id not in inherited])
+    held_out = {one.id for one in fold}
     silence = [Example(features, alphabet.encode("")) for features in material.nonspeech]
 
     jobs, half_wordings = [], []
     for half in HALVES:
         yield Progress("Learning the spelling")
-        held_out = {one.id for one in folds[half]}
         drafted = [one for one in material.drafted if half_of(one.id) != half]
         half_wordings.append(
             speller.wording([t for t in material.transcribed if t.id not in held_out], drafted)
@@ -46,7 +49,7 @@ def train_model(material: Material, recipe: Recipe, previous: Model | None) -> J
         # A seed's transcripts are not here. Its drafts stand in for them, or the head would forget them.
         frames = sum(example.features.frames for example in own) + inherited_minutes * 60 / frame_seconds
         own += draft_examples(drafted, frames, alphabet, recipe.least_confidence, frame_seconds)
-        earlier = (start.heads[half % len(start.heads)], start.alphabet.units) if start else None
+        earlier = _earlier(half, recipe.encoder, previous, material.seed)
         seed = int(2**31 * draw((recipe.seed, half), str(len(own))))
         jobs.append(
             train_head(own + silence, alphabet.units, seed, earlier, recipe.effort, recipe.decisiveness)
@@ -65,7 +68,7 @@ def train_model(material: Material, recipe: Recipe, previous: Model | None) -> J
     }
     model = Model(recipe.encoder, recipe.orthography, alphabet, tuple(heads), wording, tuple(half_wordings))
     model = replace(model, taught=inherited | {one.id for one in material.transcribed}, facts=facts)
-    return (yield from tuned(model, folds, recipe.confidence)), unfit
+    return (yield from tuned(model, fold, recipe.confidence)), unfit
 
 
 def _examples(material: Material, speller: Speller) -> tuple[dict[str, Example], list[str]]:
@@ -85,9 +88,16 @@ def _examples(material: Material, speller: Speller) -> tuple[dict[str, Example],
     return examples, unfit
 
 
-def _folds(transcribed: list[Transcribed]) -> list[list[Transcribed]]:
-    share = min(_FOLD_SHARE, _MOST_IN_FOLDS / max(1, len(transcribed)))
-    held_out = [one for one in transcribed if draw("fold", one.id) < share]
-    if 2 * len(held_out) > len(transcribed):  # by bad luck among the first few
-        held_out = []
-    return [[one for one in held_out if half_of(one.id) == half] for half in HALVES]
+def _earlier(half: int, encoder: str, *models: Model | None) -> tuple[HeadWeights, Sequence[str]] | None:
+    """The head to learn on from. One that had very little to learn may have settled on a wrong alignment."""
+    for model in models:
+        if model and model.encoder == encoder and model.facts.get(_MINUTES, 0) >= _SOUND_MINUTES:
+            return model.heads[half], model.alphabet.units
+    return starter(encoder)
+
+
+def _fold(transcribed: list[Transcribed]) -> list[Transcribed]:
+    """One for both heads: each learns the other's drafts, which would give away a fold of its own."""
+    share = min(_FOLD_SHARE, _MOST_IN_FOLD / max(1, len(transcribed)))
+    fold = [one for one in transcribed if draw("fold", one.id) < share]
+    return fold if 2 * len(fold) <= len(transcribed) else []  # by bad luck among the first few

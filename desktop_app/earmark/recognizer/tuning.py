@@ -1,4 +1,4 @@
-"""A project's own language weights and calibration, from the folds that the heads have not learned."""
+"""A project's own language weights and calibration, from the fold that the heads have not learned."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,12 +28,10 @@ _TRIALS = (
 )
 
 
-def tuned(model: Model, folds: Sequence[Sequence[Transcribed]], confidence: str) -> Job[Model]:
-    heard = []
-    for half in HALVES:
-        log_probs = Recognizer(model, half).log_probs([one.features for one in folds[half] if one.features])
-        truths = [model.orthography.clean(one.text) for one in folds[half]]
-        heard.append(list(zip(log_probs, truths, strict=True)))
+def tuned(model: Model, fold: Sequence[Transcribed], confidence: str) -> Job[Model]:
+    features = [one.features for one in fold if one.features]
+    truths = [model.orthography.clean(one.text) for one in fold]
+    heard = [list(zip(Recognizer(model, half).log_probs(features), truths, strict=True)) for half in HALVES]
     usual = model.settings
     trials = [
         replace(
@@ -58,11 +56,12 @@ def tuned(model: Model, folds: Sequence[Sequence[Transcribed]], confidence: str)
     return replace(model, calibration=calibrate(drafts, confidence))
 
 
-def _errors(model: Model, heard: Sequence[Sequence[tuple[np.ndarray, str]]]) -> list[int]:
-    errors = []
+def _errors(model: Model, heard: Sequence[Sequence[tuple[np.ndarray, str]]]) -> np.ndarray:
+    """For each utterance, summed over the heads."""
+    errors = np.zeros(len(heard[0]), int)
     for half in HALVES:
         recognizer = Recognizer(model, half)
-        for frames, truth in heard[half]:
+        for at, (frames, truth) in enumerate(heard[half]):
             lattice = recognizer.lattice(frames)
-            errors.append(edits([truth], lattice.text(best_path(lattice, recognizer.scales)))[0])
+            errors[at] += edits([truth], lattice.text(best_path(lattice, recognizer.scales)))[0]
     return errors

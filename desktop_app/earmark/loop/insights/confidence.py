@@ -10,6 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 BINS = 10
+from collections.abc import Iterable
+
+from earmark.selection.pool import EDITS, Prediction
 
 
 @dataclass(frozen=True)
@@ -73,3 +76,10 @@ def _by_confidence(confidences: ArrayLike, right: ArrayLike) -> tuple[NDArray, N
     values, places, counts = np.unique(np.asarray(confidences, float), False, True, True)
     rights = np.bincount(places, np.asarray(right, float), len(values))
     return values, rights, counts - rights
+
+
+def predicted_error(drafts: Iterable[Prediction]) -> float | None:
+    """The percentage of wrong letters that the model expects in these drafts."""
+    judged = [draft for draft in drafts if EDITS in draft.scores]
+    letters = sum(len(draft.value) for draft in judged)
+    return 100 * sum(draft.scores[EDITS] for draft in judged) / letters if letters else None

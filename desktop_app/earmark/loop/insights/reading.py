@@ -11,6 +11,7 @@ from earmark.loop.insights.confidence import (
     Bin,
     TradeOff,
     calibration_error,
+    predicted_error,
     reliability,
     roc_auc,
     trade_offs,
@@ -23,7 +24,6 @@ from earmark.loop.predictions import Predictions
 from earmark.loop.settings import settings_of
 from earmark.loop.status import Status, status_of
 from earmark.loop.tasks import task_of, uses_lattices
-from earmark.selection.pool import EDITS
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,7 @@ def read_pool_error(folder: Path) -> float | None:
     with Project(folder) as project, Predictions(project, TRANSCRIPT) as predictions:
         drafts = predictions.all()
         pool = [drafts.get(item.id) for item in project.items.unanswered(Kind.UTTERANCE, TRANSCRIPT)]
-    judged = [draft for draft in pool if draft and EDITS in draft.scores]
-    letters = sum(len(draft.value) for draft in judged)
-    return 100 * sum(draft.scores[EDITS] for draft in judged) / letters if letters else None
+    return predicted_error(filter(None, pool))
 
 
 def read_insights(folder: Path) -> Insights:
