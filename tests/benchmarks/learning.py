@@ -83,9 +83,8 @@ def report(measured):
                 np.exp(np.interp(np.log(last[2]), np.log(curve[:, 2]), np.log(curve[:, c]), left=np.inf))
                 for c in (0, 1)
             ]
-            print(
-                f"{name}: random needs {worth[0] / last[0]:.2f} times the minutes, {worth[1] / last[1]:.2f} times the characters"
-            )
+            minutes, characters = worth / last[:2]
+            print(f"{name}: random needs {minutes:.2f}x the minutes, {characters:.2f}x the characters")
 
 
 def draw(measured, path):

@@ -3,16 +3,16 @@
 Every function takes each word's confidence, from 0 to 1, and whether the word was right.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import nan
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-BINS = 10
-from collections.abc import Iterable
-
 from earmark.selection.pool import EDITS, Prediction
+
+BINS = 10
 
 
 @dataclass(frozen=True)
