@@ -6,6 +6,7 @@ These devices take sound as fast as it comes, so what they receive ends in a lon
 
 import ctypes.util
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -15,13 +16,19 @@ needs_alsa = pytest.mark.skipif(
 
 
 def file_device(folder):
-    """The environment, and the file that receives the latest playback as raw mono float32."""
+    """The environment, and the file that holds the last closed stream's sound as raw mono float32."""
     played = folder / "played.raw"
     return _alsa(folder, f'pcm.!default {{ type file slave.pcm {{ type null }} file "{played}" }}'), played
 
 
 def null_device(folder):
     return _alsa(folder, "pcm.!default { type null }")
+
+
+def add_device(environment, name):
+    """A second device, which discards its sound."""
+    with Path(environment["ALSA_CONFIG_PATH"]).open("a") as configuration:
+        configuration.write(f"pcm.{name} {{ type null }}\n")
 
 
 def no_device(folder):

@@ -6,29 +6,36 @@ import textwrap
 
 import numpy as np
 
-from tests.sound_device import file_device, needs_alsa, no_device, null_device
+from tests.sound_device import add_device, file_device, needs_alsa, no_device, null_device
 
 pytestmark = needs_alsa
 
 TONE = (0.5 * np.cos(2 * np.pi * 437 * np.arange(8000) / 16000)).astype(np.float32)
 PRELUDE = """
-import json, os, sys, time
+import json, os, pathlib, sys, time
 import numpy as np
+from earmark.audio.output import OUTPUT
 from earmark.audio.playback import Player
+from earmark.audio.reading import Clip
+from earmark.audio.sound import Sound
 from earmark.errors import EarmarkError
 
 def until(condition):
     while not condition():
         time.sleep(0.002)
 
+def play(start=0, end=1000):
+    player.play(sound, start, end)
+
 def refusal():
     try:
-        player.play()
+        play()
     except EarmarkError as error:
         return str(error)
 
 player = Player()
-player.load(np.frombuffer(sys.stdin.buffer.read(), np.float32), 16000)
+samples = np.frombuffer(sys.stdin.buffer.read(), np.float32)
+sound = Sound(Clip(pathlib.Path(), 0, len(samples) / 16000), 16000, len(samples) / 16000, samples, 0)
 assert "sounddevice" not in sys.modules
 """
 
@@ -50,10 +57,10 @@ def run(environment, script, samples=TONE):
 def test_portaudio_plays_exactly_the_span_to_its_last_sample(tmp_path):
     environment, played = file_device(tmp_path)
     script = """
-        player.play(0.125, 0.375)
+        play(0.125, 0.375)
         until(lambda: not player.playing)
         result = player.position
-        player.close()
+        OUTPUT.close()
     """
     assert run(environment, script) == 0.375
     samples = np.fromfile(played, np.float32)
@@ -72,9 +79,9 @@ def test_a_device_that_refuses_the_rate_gets_the_same_tone_at_its_own(tmp_path):
                 raise sounddevice.PortAudioError("Invalid sample rate")
             return real(rate, **options)
         sounddevice.OutputStream = fussy
-        player.play()
+        play()
         until(lambda: not player.playing)
-        player.close()
+        OUTPUT.close()
     """
     rate = int(run(environment, script))
     assert rate != 16000
@@ -83,30 +90,36 @@ def test_a_device_that_refuses_the_rate_gets_the_same_tone_at_its_own(tmp_path):
     np.testing.assert_allclose(samples[500:-500], expected[500:-500], atol=1e-3)
 
 
-def test_toggle_pauses_resumes_and_starts_again_once_finished(tmp_path):
+def test_a_chosen_device_is_used_and_the_systems_stands_in_while_it_is_away(tmp_path):
+    environment, played = file_device(tmp_path)
+    add_device(environment, "headset")
     script = """
-        result = []
-        player.play(100)
-        until(lambda: player.position > 100)
-        for _ in range(3):
-            player.toggle()
-            result.append((player.playing, player.position))
-        player.play(299.9)
-        until(lambda: not player.playing)
-        result.append((player.playing, player.position))
-        player.toggle()  # and the program ends while it plays
-        result.append((player.playing, player.position))
+        result = OUTPUT.names()
+        for name, start in (("unplugged", 0.375), ("headset", 0.25)):
+            OUTPUT.choose(name)
+            play(start)
+            until(lambda: not player.playing)
     """
-    playing, at = zip(*run(null_device(tmp_path), script, np.tile(TONE, 600)), strict=True)
-    assert playing == (False, True, False, False, True)
-    assert 100 < at[0] <= at[1] <= at[2] < at[3] == 300
-    assert at[4] < 100
+    assert "headset" in run(environment, script)
+    np.testing.assert_array_equal(np.trim_zeros(np.fromfile(played, np.float32)), TONE[6000:])
+
+
+def test_the_stream_stays_open_and_the_program_may_end_while_it_plays(tmp_path):
+    script = """
+        first = OUTPUT.open(16000)
+        play()
+        other = Player()
+        other.play(sound, 0, 300)
+        result = [player.playing, other.playing, OUTPUT.open(16000) is first]
+        play()
+    """
+    assert run(null_device(tmp_path), script, np.tile(TONE, 600)) == [False, True, True]
 
 
 def test_a_device_that_fetches_sound_early_does_not_end_it_early(tmp_path):
     script = """
         began = time.monotonic()
-        player.play()
+        play()
         until(lambda: not player.playing)
         result = time.monotonic() - began
     """
@@ -121,7 +134,7 @@ def test_no_device_is_a_sentence_and_one_plugged_in_later_is_found(tmp_path):
         os.replace({later["ALSA_CONFIG_PATH"]!r}, os.environ["ALSA_CONFIG_PATH"])
         result.append(refusal())
         until(lambda: not player.playing)
-        player.close()
+        OUTPUT.close()
     """
     message, playing, second = run(no_device(tmp_path), script)
     assert "no loudspeaker" in message
@@ -142,14 +155,21 @@ def test_missing_portaudio_is_a_sentence(tmp_path):
     assert second is None
 
 
-def test_a_device_that_fails_while_playing_acts_as_a_pause(tmp_path):
+def test_a_device_that_fails_while_playing_pauses_and_the_next_one_takes_over(tmp_path):
     script = """
         import sounddevice
-        player.play(1)
+        play(1)
         def unplugged(*arguments):
             raise sounddevice.PortAudioError("Device unavailable")
-        sounddevice.OutputStream.write = unplugged
+        real, sounddevice.OutputStream.write = sounddevice.OutputStream.write, unplugged
         until(lambda: not player.playing)
-        result = player.position
+        result = [player.position, player.fault]
+        sounddevice.OutputStream.write = real
+        play(299.9)
+        until(lambda: not player.playing)
+        result.append(player.finished)
     """
-    assert 1 <= run(null_device(tmp_path), script, np.tile(TONE, 600)) < 100
+    position, fault, finished = run(null_device(tmp_path), script, np.tile(TONE, 600))
+    assert 1 <= position < 100
+    assert "disconnected" in fault
+    assert finished

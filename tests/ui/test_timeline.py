@@ -5,13 +5,13 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QTextDocumentFragment
 from sklearn.isotonic import isotonic_regression
 
+from earmark.audio.output import OUTPUT
 from earmark.audio.reading import read
 from earmark.lattice.network import ConfusionNetwork, Slot
 from earmark.loop.clips import clip_of
 from earmark.loop.importing.run import ImportOptions, import_paths
 from earmark.progress import finish
 from earmark.ui.timeline.network_layout import spread
-from earmark.ui.timeline.waveform_lane import envelope
 from earmark.ui.wording import clock
 from tests.sound_device import file_device, needs_alsa, no_device
 from tests.ui.user import Key, Modifier, use_sound_device
@@ -19,6 +19,7 @@ from tests.ui.user import Key, Modifier, use_sound_device
 
 def heard(user, played):
     user.wait(lambda: user.view.listening.sound and not user.view.listening.player.playing)
+    OUTPUT.close()
     samples = np.trim_zeros(np.fromfile(played, np.float32))
     played.unlink()
     return samples
@@ -35,9 +36,9 @@ def test_enter_and_a_click_play_the_right_samples(desk, tmp_path, monkeypatch):
     np.testing.assert_array_equal(heard(desk, played), np.trim_zeros(clip))
     lane = desk.editor.waveform
     desk.click(lane, QPoint(200, 40))
-    first = round(200 / lane.width() * desk.item.seconds * rate)
+    first = round((desk.item.start + lane.time_at(200)) * rate) - round(desk.item.start * rate)
     np.testing.assert_array_equal(heard(desk, played), np.trim_zeros(clip[first:]))
-    desk.wait(lambda: abs(lane.playhead - lane.width()) < 1)
+    desk.wait(lambda: abs(lane.playhead - lane.x_of(desk.item.seconds)) < 1)
     assert desk.editor.box.hasFocus()
     assert desk.editor.box.text() == ""
 
@@ -46,16 +47,17 @@ def test_enter_and_a_click_play_the_right_samples(desk, tmp_path, monkeypatch):
 def test_tab_pauses_and_resumes_and_shift_tab_starts_again(desk):
     player = desk.view.listening.player
     desk.press(Key.Key_Tab)
-    desk.wait(lambda: player.position > 0.3)
+    desk.wait(lambda: player.position > 1.0)
     desk.press(Key.Key_Tab)
     paused = player.position
     assert not player.playing
     desk.press(Key.Key_Tab)
     assert player.playing
-    assert player.position >= paused
+    resumed = player.position
+    assert resumed == pytest.approx(paused - 0.75, abs=0.2)
     desk.press(Key.Key_Backtab, Modifier.ShiftModifier)
     assert player.playing
-    assert player.position < paused
+    assert player.position < resumed
 
 
 @pytest.mark.parametrize(("recorded", "played"), [(44100, 44100), (96000, 48000)])
@@ -64,7 +66,7 @@ def test_sound_keeps_its_own_rate_up_to_48_khz(user, tmp_path, recorded, played)
     finish(import_paths(tmp_path / "project", [tmp_path / "a.wav"], ImportOptions()))
     user.open(tmp_path / "project")
     sound = user.view.listening.sound
-    assert (sound.rate, len(sound.samples)) == (played, played)
+    assert (sound.rate, len(sound.held)) == (played, played)
 
 
 @needs_alsa
@@ -118,14 +120,6 @@ def test_spread_is_the_least_squares_arrangement():
         before = np.cumsum(widths) - widths
         best = isotonic_regression(centres - widths / 2 - before, y_min=0, y_max=room - widths.sum()) + before
         assert spread(centres, widths, room) == pytest.approx(best)
-
-
-def test_the_envelope_keeps_a_single_click_and_leaves_silence_flat():
-    samples = np.zeros(100_000, np.float32)
-    assert not envelope(samples, 100).any()
-    samples[54_321] = -0.25
-    assert np.argwhere(envelope(samples, 100) == -1).tolist() == [[0, 54]]
-    assert envelope(samples[:3], 100).shape == envelope(samples[:0], 100).shape == (2, 100)
 
 
 def test_clock_carries_when_it_rounds():

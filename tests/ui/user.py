@@ -7,6 +7,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMenu, QPushButton
 
+from earmark.audio.output import OUTPUT
 from earmark.bundled import RESOURCES
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT
@@ -43,9 +44,8 @@ def drawn(plot):
 def use_sound_device(monkeypatch, environment):
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
-    if sounddevice := sys.modules.get("sounddevice"):  # PortAudio lists its devices when it starts
-        sounddevice._terminate()
-        sounddevice._initialize()
+    if "sounddevice" in sys.modules:
+        OUTPUT.rescan()
 
 
 class User:

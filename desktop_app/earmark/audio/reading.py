@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import soxr
 
-from earmark.audio.decoders import Decoder, Samples, open_decoder
+from earmark.audio.decoders import Samples, open_decoder
 from earmark.errors import EarmarkError
 
 AUDIO_SUFFIXES = frozenset(
@@ -70,7 +70,7 @@ def stream(clip: Clip, rate: int = 16000) -> Iterator[Samples]:
         period = rate // math.gcd(rate, decoder.rate)
         at = max(0, first - margin) // period * period
         source = decoder.blocks(at * decoder.rate // rate, (last + margin) * decoder.rate // rate + 1)
-        for block in _resampled((_mono(block, clip.channel) for block in source), decoder, rate):
+        for block in resampled((_mono(block, clip.channel) for block in source), decoder.rate, rate):
             wanted = block[max(0, first - at) : max(0, last - at)]
             at += len(block)
             if len(wanted):
@@ -95,11 +95,11 @@ def _mono(block: Samples, channel: int | None) -> Samples:
     return mixed / np.float32(len(channels))
 
 
-def _resampled(blocks: Iterator[Samples], decoder: Decoder, rate: int) -> Iterator[Samples]:
-    if decoder.rate == rate:
+def resampled(blocks: Iterator[Samples], given: int, rate: int) -> Iterator[Samples]:
+    if given == rate:
         yield from blocks
         return
-    resampler = soxr.ResampleStream(decoder.rate, rate, 1)
+    resampler = soxr.ResampleStream(given, rate, 1)
     for block in blocks:
         yield resampler.resample_chunk(block)
     yield resampler.resample_chunk(np.empty(0, np.float32), last=True)

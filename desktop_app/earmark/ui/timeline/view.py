@@ -2,72 +2,110 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
+from earmark.ui.timeline.lane import Lane
 from earmark.ui.timeline.listening import Listening
+from earmark.ui.timeline.spectrogram_lane import SpectrogramLane
+from earmark.ui.timeline.surroundings import ContextTexts, Overview
 from earmark.ui.widgets import column
 
 _OVERLAP = 120  # pixels of what was just heard that stay in view
-
-
-class Lane(QWidget):
-    """A click plays from there. A lane that needs more room sets its minimum width, and all then scroll."""
-
-    def __init__(self, listening: Listening, name: str) -> None:
-        super().__init__()
-        self.listening = listening
-        self.setAccessibleName(name)
-        listening.changed.connect(self.update)
-
-    @property
-    def seconds(self) -> float:
-        item = self.listening.item
-        return item.seconds if item and item.seconds > 0 else 1.0
-
-    def x_of(self, time: float) -> float:
-        return time / self.seconds * self.width()
-
-    def time_at(self, x: float) -> float:
-        return x / self.width() * self.seconds
-
-    def draw(self, painter: QPainter, area: QRect) -> None:
-        """Paint at least this part of the lane."""
-        raise NotImplementedError
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self.draw(painter, event.rect())
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.listening.play(self.time_at(event.position().x()))
+_NOTCH, _NOTCH_ZOOM = 120, 1.3  # of a mouse wheel
 
 
 class Timeline(QScrollArea):
     def __init__(self, listening: Listening, lanes: Mapping[Lane, int]) -> None:
-        """Each lane comes with its share of the height."""
+        """Each lane comes with its share of the height. The spectrogram goes under the first."""
         super().__init__()
         self._listening = listening
-        self._first = next(iter(lanes))
-        layout = column(*lanes, spacing=0)
-        for lane, share in lanes.items():
-            layout.setStretchFactor(lane, share)
-        canvas = QWidget()
-        canvas.setLayout(layout)
-        self.setWidget(canvas)
-        canvas.setAutoFillBackground(False)
-        self.setWidgetResizable(True)
+        self._first, *others = lanes
+        self._position = 0.0
+        self._view = (0.0, 1.0)
+        self.spectrogram = SpectrogramLane(listening)
+        self.overview, self.context = Overview(listening), ContextTexts(listening)
+        self._header = QWidget(self)
+        self._header.setLayout(column(self.overview, self.context, spacing=2))
+        self._lanes = column(self._first, self.spectrogram, *others, spacing=0)
+        for lane, share in {**lanes, self.spectrogram: lanes[self._first]}.items():
+            self._lanes.setStretchFactor(lane, share)
+        self._canvas = QWidget()
+        self._canvas.setLayout(self._lanes)
+        self.setWidget(self._canvas)
+        self._canvas.setAutoFillBackground(False)
+        self._canvas.installEventFilter(self)
+        self.setAccessibleName("Timeline")
+        self.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        listening.changed.connect(lambda: self.horizontalScrollBar().setValue(0))
+        self._settled = QTimer(self, singleShot=True)
+        self._settled.timeout.connect(lambda: listening.scenery.look_at(*self.visible_span()))
+        self.horizontalScrollBar().valueChanged.connect(self._look)
+        listening.changed.connect(self._start_again)
         listening.moved.connect(self._follow)
+        listening.axis.zoomed.connect(self._zoomed)
+        listening.scenery.pictured.connect(self._show_parts)
+
+    def visible_span(self) -> tuple[float, float]:
+        left = self.horizontalScrollBar().value()
+        return self._first.time_at(left), self._first.time_at(left + self.viewport().width())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._lay_out()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # a lane wants another width
+            self._lay_out()
+        return super().eventFilter(watched, event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        turn, bar = event.angleDelta().x() + event.angleDelta().y(), self.horizontalScrollBar()
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            anchor = self._first.time_at(bar.value() + event.position().x())
+            self._listening.axis.zoom(_NOTCH_ZOOM ** (turn / _NOTCH), anchor)
+        else:
+            bar.setValue(bar.value() - turn)
+
+    def _start_again(self) -> None:
+        self._position = self._listening.position
+        self._show_parts()
+        self._lay_out()
+        self.horizontalScrollBar().setValue(0)
+
+    def _show_parts(self) -> None:
+        item = self._listening.item
+        audible = bool(item and item.recording)
+        self.spectrogram.setVisible(audible and any(self._listening.scenery.layers.values()))
+        self._header.setVisible(audible)
+        if (top := self._header.sizeHint().height() + 2 if audible else 0) != self.viewportMargins().top():
+            self.setViewportMargins(0, top, 0, 0)
+
+    def _lay_out(self) -> None:
+        room = self.viewport().size()
+        self._header.setGeometry(0, 0, self.width(), self._header.sizeHint().height())
+        width = max(round(room.width() * self._listening.axis.pages), self._lanes.minimumSize().width())
+        self._canvas.resize(width, room.height())
+        self._look()
+
+    def _look(self) -> None:
+        self._view = self.visible_span()
+        self._settled.start()
+
+    def _zoomed(self, anchor: float) -> None:
+        start, end = self._view
+        if not start <= anchor <= end:
+            anchor = (start + end) / 2
+        self._lay_out()
+        share = (anchor - start) / (end - start)
+        self.horizontalScrollBar().setValue(round(self._first.x_of(anchor) - share * self.viewport().width()))
+        self._canvas.update()
 
     def _follow(self) -> None:
         """Turn the page rather than glide: moving words cannot be read."""
-        x, bar = round(self._first.x_of(self._listening.player.position)), self.horizontalScrollBar()
-        seen = bar.value() <= x <= bar.value() + self.viewport().width()
-        if self._listening.player.playing and not seen:
+        before, self._position = self._position, self._listening.position
+        x, bar = round(self._first.x_of(self._position)), self.horizontalScrollBar()
+        if self._position != before and not bar.value() <= x <= bar.value() + self.viewport().width():
             bar.setValue(x - _OVERLAP)

@@ -1,80 +1,64 @@
-"""The waveform under a ruler in the recording's own time, with the playhead."""
+"""The waveform under a ruler in the recording's own time."""
 
 import math
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF
+from PySide6.QtGui import QColor, QImage, QPainter
 
-from earmark.audio.decoders import Samples
+from earmark.audio.picture import Picture
 from earmark.ui.theme import colours, scaled
 from earmark.ui.timeline.listening import Listening
-from earmark.ui.timeline.view import Lane
+from earmark.ui.timeline.sound_lane import SoundLane
 from earmark.ui.wording import clock
 
-_TICK_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 300, 600, 1800)
+_TICK_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60)
 _TICK_PIXELS = 80
-_QUIETEST = 0.003  # fainter sound is not magnified to full height, or silence would look like speech
 
 
-def envelope(samples: Samples, columns: int) -> Samples:
-    """The lowest and highest sample in each column, shape (2, columns), scaled to fill -1 to 1."""
-    if not len(samples):
-        return np.zeros((2, columns), np.float32)
-    edges = np.arange(columns) * len(samples) // columns
-    extremes = np.stack([np.minimum.reduceat(samples, edges), np.maximum.reduceat(samples, edges)])
-    return extremes / max(np.abs(extremes).max(), _QUIETEST)
-
-
-class WaveformLane(Lane):
+class WaveformLane(SoundLane):
     def __init__(self, listening: Listening) -> None:
         super().__init__(listening, "Waveform")
-        self.playhead = 0.0  # in pixels
-        self._envelope: Samples | None = None
-        self.setMinimumHeight(80)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        listening.changed.connect(self._forget)
-        listening.moved.connect(self._move_playhead)
+        self.setFont(scaled(self.font(), 0.85))
+        self.setMinimumHeight(56)
+
+    def body(self) -> QRectF:
+        return QRectF(self.rect()).adjusted(0, self.fontMetrics().height() + 2, 0, 0)
 
     def draw(self, painter: QPainter, area: QRect) -> None:
-        look = colours()
-        painter.setFont(scaled(self.font(), 0.85))
-        body = QRectF(self.rect()).adjusted(0, painter.fontMetrics().height() + 2, 0, 0)
-        painter.fillRect(body, QColor(look.window))
-        self._draw_ruler(painter, body)
-        if not (sound := self.listening.sound):
+        super().draw(painter, area)
+        self._draw_ruler(painter, area)
+        if self.listening.sound:
+            for x in map(self.x_of, self.listening.bounds):  # grips, to show that the boundaries move
+                painter.fillRect(QRectF(x - 4, self.body().top(), 8, 10), QColor(colours().accent))
+
+    def draw_picture(self, painter: QPainter, area: QRect, picture: Picture) -> None:
+        density, body = self.devicePixelRatioF(), self.body()
+        left, right = self.x_of(picture.start) * density, self.x_of(picture.end) * density
+        first = math.ceil(max(left, (area.left() - 1) * density))
+        last = math.floor(min(right, (area.right() + 2) * density))
+        if last <= first:
             return
-        density = self.devicePixelRatioF()
-        columns = max(1, round(self.x_of(len(sound.samples) / sound.rate) * density))
-        if self._envelope is None or self._envelope.shape[1] != columns:
-            self._envelope = envelope(sound.samples, columns)
-        first, last = max(0, int(area.left() * density) - 1), int((area.right() + 2) * density)
-        lows, highs = (body.center().y() - self._envelope[:, first:last] * (body.height() / 2 - 6)).tolist()
-        xs = (np.arange(first, first + len(lows)) + 0.5) / density
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setPen(QPen(QColor(look.accent), 0))
-        painter.drawLines(
-            [QLineF(x, low + 0.5, x, high - 0.5) for x, low, high in zip(xs, lows, highs, strict=True)]
-        )
-        self.playhead = self.x_of(self.listening.player.position)
-        x = min(max(self.playhead, 1), self.width() - 1)
-        painter.setPen(QPen(QColor(look.text), 2))
-        painter.drawLine(QLineF(x, body.top(), x, body.bottom()))
+        count, rows = picture.envelope.shape[1], round(body.height() * density)
+        edges = ((np.arange(first, last + 1) - left) / (right - left) * count).astype(int).clip(0, count - 1)
+        lows = np.minimum.reduceat(picture.envelope[0], edges)[:-1]
+        highs = np.maximum.reduceat(picture.envelope[1], edges)[:-1]
+        heights, reach = (rows // 2 - np.arange(rows, dtype=np.float32))[:, None], 0.46 * rows
+        inked = (heights >= lows * reach - 0.5) & (heights <= highs * reach + 0.5)
+        pixels = inked * np.uint32(QColor(colours().accent).rgba())
+        image = QImage(pixels.data, last - first, rows, QImage.Format.Format_ARGB32_Premultiplied)
+        image.setDevicePixelRatio(density)
+        painter.drawImage(QPointF(first / density, body.top()), image)
 
-    def _draw_ruler(self, painter: QPainter, body: QRectF) -> None:
+    def _draw_ruler(self, painter: QPainter, area: QRect) -> None:
         look, start = colours(), self.listening.item.start if self.listening.item else 0.0
-        step = next((s for s in _TICK_SECONDS if self.x_of(s) >= _TICK_PIXELS), _TICK_SECONDS[-1])
-        for tick in range(math.ceil(start / step), math.ceil((start + self.seconds) / step)):
-            x, text = round(self.x_of(tick * step - start)) + 0.5, clock(tick * step, int(step < 1))
+        scale, metrics = self.x_of(1) - self.x_of(0), self.fontMetrics()
+        step = next((s for s in _TICK_SECONDS if s * scale >= _TICK_PIXELS), _TICK_SECONDS[-1])
+        first, last = (start + self.time_at(x) for x in (area.left(), area.right() + 1))
+        for tick in range(math.floor(first / step), math.ceil(last / step)):
+            x, text = round(self.x_of(tick * step - start)), clock(tick * step, (step < 1) + (step < 0.1))
             painter.setPen(QColor(look.line))
-            painter.drawLine(QLineF(x, 2, x, body.bottom()))
-            if x + 4 + painter.fontMetrics().horizontalAdvance(text) < self.width():
+            painter.drawLine(QLineF(x, 2, x, self.body().top()))
+            if x >= 0 and x + 4 + metrics.horizontalAdvance(text) < self.width():
                 painter.setPen(QColor(look.quiet))
-                painter.drawText(QPointF(x + 4, painter.fontMetrics().ascent()), text)
-
-    def _forget(self) -> None:
-        self._envelope = None
-
-    def _move_playhead(self) -> None:
-        left, right = sorted((self.playhead, self.x_of(self.listening.player.position)))
-        self.update(int(left) - 3, 0, int(right - left) + 8, self.height())
+                painter.drawText(QPointF(x + 4, metrics.ascent()), text)
