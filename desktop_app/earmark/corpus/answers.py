@@ -1,5 +1,6 @@
 """People's answers. They are only ever appended, and the newest for an item and task holds."""
 
+import json
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable
@@ -25,6 +26,11 @@ class Work:
 
 def new_answer(item: str, task: str, value: str, how: How, author: str, seconds: float = 0.0) -> Answer:
     return Answer(secrets.token_hex(10), item, task, value, how, author, now(), seconds)
+
+
+def carried(history: Iterable[Answer], item: str) -> list[Answer]:
+    """The answers as a re-cut item inherits them, under ids that every copy of the project derives alike."""
+    return [replace(one, id=digest(one.id, item), item=item, seconds=0.0) for one in history]
 
 
 class Answers:
@@ -56,6 +62,12 @@ class Answers:
     def history(self, item: str, task: str) -> list[Answer]:
         return self._from("answers WHERE task = ? AND item = ? ORDER BY number", task, item)
 
+    def of_items(self, items: Iterable[str]) -> list[Answer]:
+        """Of every task, oldest first."""
+        return self._from(
+            "answers WHERE item IN (SELECT value FROM json_each(?)) ORDER BY number", json.dumps(list(items))
+        )
+
     def histories(self) -> dict[tuple[str, str], list[Answer]]:
         """By item and task."""
         histories = defaultdict(list)
@@ -65,8 +77,7 @@ class Answers:
 
     def carry(self, old: str, new: str) -> None:
         """Give a re-cut item all the history and the half-typed text of the one it replaces."""
-        history = self._from("answers WHERE item = ? ORDER BY number", old)
-        self.add(replace(one, id=digest(one.id, new), item=new, seconds=0.0) for one in history)
+        self.add(carried(self.of_items([old]), new))
         self._database.write(
             """INSERT OR IGNORE INTO unfinished
                SELECT task, ?, text, draft, begun_on FROM unfinished WHERE item = ?""",

@@ -1,6 +1,7 @@
 """The check set: a random sample, reserved at import, that measures error and serves nothing else.
 
-Selected items are the hard ones, so they cannot measure error.
+Selected items are the hard ones, so they cannot measure error. A re-cut can mix a check's speech with speech
+that training may have heard. Such a *mixed* item is kept from training like any check, and measures nothing.
 """
 
 from collections.abc import Iterable
@@ -11,6 +12,7 @@ from earmark.corpus.records import Kind
 # The items that may join or leave the check set: training has seen neither them nor their speech under
 # another id. One that was re-cut keeps the part of its parents.
 _FREE = """SELECT id FROM items AS new WHERE number > ?1 AND kind = ?2 AND NOT retired AND parents = '[]'
+    AND NOT EXISTS (SELECT 1 FROM checks WHERE task = ?3 AND item = new.id AND mixed)
     AND (?1 = 0 OR NOT EXISTS (
         SELECT 1 FROM items AS old WHERE old.recording = new.recording AND old.start < new.end
         AND old.number <= ?1 AND old.kind = ?2 AND coalesce(old.channel = new.channel, 1)
@@ -31,9 +33,20 @@ class Checks:
     def all(self, task: str) -> list[str]:
         """In the fixed order in which they are asked."""
         rows = self._database.rows(
-            "SELECT id FROM checks JOIN items ON id = item WHERE task = ? AND NOT retired ORDER BY draw", task
+            """SELECT id FROM checks JOIN items ON id = item WHERE task = ? AND NOT retired
+               ORDER BY draw, number""",
+            task,
         )
         return [item for (item,) in rows]
+
+    def measuring(self, task: str) -> list[str]:
+        """Without the mixed ones."""
+        mixed = self.mixed(task)
+        return [item for item in self.all(task) if item not in mixed]
+
+    def mixed(self, task: str) -> set[str]:
+        rows = self._database.rows("SELECT item FROM checks WHERE task = ? AND mixed", task)
+        return {item for (item,) in rows}
 
     def standing(self, task: str, kind: Kind) -> tuple[list[str], int, int]:
         """The check items still to ask, in order; the number of answers; and how many of those are checks."""
@@ -44,16 +57,30 @@ class Checks:
             kind,
         )
         given = dict(answered)
-        checks = self.all(task)
+        checks = self.measuring(task)
         waiting = [item for item in checks if item not in given]
         return waiting, sum(given.values()), sum(given.get(item, 0) for item in checks)
 
     def holds(self, task: str, item: str) -> bool:
         return bool(self._database.value("SELECT 1 FROM checks WHERE task = ? AND item = ?", task, item))
 
-    def add(self, task: str, items: Iterable[str]) -> None:
+    def add(self, task: str, items: Iterable[str], mixed: bool = False) -> None:
         self._database.write_many(
-            "INSERT OR IGNORE INTO checks VALUES (?, ?)", [(task, item) for item in items]
+            "INSERT OR IGNORE INTO checks VALUES (?, ?, ?)", [(task, item, mixed) for item in items]
+        )
+
+    def hand_on(self, task: str, old: str, new: str) -> None:
+        """`new` takes a check's turn in the fixed order, and the models' drafts if its span is the same."""
+        self.add(task, [new])
+        self._database.write(
+            "UPDATE items SET draw = (SELECT draw FROM items WHERE id = ?) WHERE id = ?", old, new
+        )
+        self._database.write(
+            """INSERT OR IGNORE INTO check_drafts SELECT model, new.id, value
+               FROM items AS old JOIN items AS new USING (start, end, recording) JOIN check_drafts
+               WHERE old.id = ? AND new.id = ? AND old.channel IS new.channel AND item = old.id
+               AND model IN (SELECT id FROM models)""",
+            *(old, new),
         )
 
     def settle(self, task: str, kind: Kind) -> None:
@@ -78,7 +105,7 @@ class Checks:
                 return
             released = [(task, item) for item in free.intersection(self.all(task))]
             database.write_many("DELETE FROM checks WHERE task = ? AND item = ?", released)
-            kept = set(self.all(task))
+            kept = set(self.measuring(task))
             rows = database.rows(
                 """SELECT id, id IN (SELECT item FROM current_answers WHERE task = ? AND how != 'skipped')
                    FROM items WHERE NOT retired AND kind = ? ORDER BY draw""",

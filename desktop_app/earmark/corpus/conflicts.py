@@ -37,11 +37,17 @@ class Conflicts:
 
     def all(self) -> list[Conflict]:
         """Those still open. Editing the text afterwards settles a conflict too."""
+        return self._open("item IN (SELECT id FROM items WHERE id = a.item AND NOT retired)")
+
+    def of(self, item: str) -> list[Conflict]:
+        return self._open("item = ?", item)
+
+    def _open(self, condition: str, *values: object) -> list[Conflict]:
         rows = self._database.rows(
-            """SELECT against, answer, source FROM conflicts JOIN answers AS a ON id = against
+            f"""SELECT against, answer, source FROM conflicts JOIN answers AS a ON id = against
                WHERE number = (SELECT max(number) FROM answers WHERE task = a.task AND item = a.item)
-               AND item IN (SELECT id FROM items WHERE id = a.item AND NOT retired)
-               ORDER BY number"""
+               AND {condition} ORDER BY number""",
+            *values,
         )
         pairs = [
             (self._answers.by_id(ours), self._answers.by_id(theirs), source) for ours, theirs, source in rows

@@ -1,7 +1,7 @@
 """The things to label."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from operator import attrgetter
 from typing import Any
 
@@ -39,7 +39,41 @@ class Items:
         return self._database.value("SELECT coalesce(max(number), 0) FROM items")
 
     def retire(self, items: Iterable[str]) -> None:
-        self._database.write_many("UPDATE items SET retired = 1 WHERE id = ?", [(item,) for item in items])
+        self._database.write_many(
+            "UPDATE items SET retired = 1, turns = turns + 1 WHERE id = ? AND NOT retired",
+            [(item,) for item in items],
+        )
+
+    def revive(self, item: str, instead_of: Iterable[str] = ()) -> None:
+        """Those that it replaces become its parents, so that files which hold them lead back to it."""
+        parents = list(dict.fromkeys([*self.get(item).parents, *instead_of]))
+        self._database.write(
+            "UPDATE items SET retired = 0, turns = turns + 1, parents = ? WHERE id = ? AND retired",
+            *(json.dumps(parents), item),
+        )
+
+    def turns(self) -> dict[str, int]:
+        """How often each was retired or revived, if ever."""
+        return dict(self._database.rows("SELECT id, turns FROM items WHERE turns"))
+
+    def catch_up(self, turns: Mapping[str, int]) -> None:
+        """Take another copy's counts for the items that are in the same state there."""
+        self._database.write_many(
+            "UPDATE items SET turns = ?2 WHERE id = ?1 AND turns < ?2 AND retired = ?2 % 2", turns.items()
+        )
+
+    def exists(self, item: str) -> bool:
+        return bool(self._where("id = ?", item))
+
+    def speakers(self) -> list[str]:
+        rows = self._database.rows("SELECT DISTINCT speaker FROM items WHERE speaker != '' AND NOT retired")
+        return sorted(speaker for (speaker,) in rows)
+
+    def touching(self, recording: str, start: float, end: float, retired: bool = False) -> list[Item]:
+        return self._where(
+            "retired = ? AND recording = ? AND end > ? AND start < ? ORDER BY start, end",
+            *(retired, recording, start, end),
+        )
 
     def get(self, item: str) -> Item:
         return self._where("id = ?", item)[0]

@@ -38,8 +38,30 @@ class Queue:
                 [(task, number, at, e.item, e.reason, e.touched) for at, e in enumerate(entries)],
             )
 
-    def touch(self, task: str, item: str) -> None:
-        self._database.write(
-            "UPDATE queue SET touched = 1 WHERE task = ? AND batch = ? AND item = ? AND NOT touched",
-            *(task, self.newest(task), item),
+    def batches_of(self, task: str, item: str) -> list[int]:
+        """Oldest first."""
+        rows = self._database.rows("SELECT batch FROM queue WHERE item = ? AND +task = ?", item, task)
+        return sorted(number for (number,) in rows)
+
+    def insert(
+        self, task: str, number: int, after: str | None, items: Sequence[str], reason: str = ""
+    ) -> None:
+        """Those not yet in the batch go behind `after`, or else first. Without a reason, they share its."""
+        rows = self._database.rows(
+            "SELECT item, reason, touched FROM queue WHERE task = ? AND batch = ? ORDER BY position",
+            *(task, number),
         )
+        entries, there = [Queued(*row) for row in rows], [row[0] for row in rows]
+        at = there.index(after) + 1 if after in there else 0
+        reason = reason or entries[at - 1].reason
+        entries[at:at] = [Queued(item, reason, touched=True) for item in items if item not in there]
+        self.put(task, number, entries)
+
+    def hand_on(self, task: str, old: str, new: Sequence[str]) -> None:
+        for number in self.batches_of(task, old):
+            self.insert(task, number, old, new)
+
+    def touch(self, task: str, item: str) -> None:
+        where, values = "task = ? AND batch = ? AND item = ? AND NOT touched", (task, self.newest(task), item)
+        if self._database.value(f"SELECT 1 FROM queue WHERE {where}", *values):  # looking takes no lock
+            self._database.write(f"UPDATE queue SET touched = 1 WHERE {where}", *values)

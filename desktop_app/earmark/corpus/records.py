@@ -12,6 +12,10 @@ from unicodedata import normalize
 # Tasks: the questions that an item can have an answer to.
 TRANSCRIPT = "transcript"
 TRANSLATION = "translation"
+NOTE = "note"
+FLAG = "flag"  # given while the item is flagged for review
+FLAGGED = "yes"  # a flag's value
+REMARKS = (TRANSLATION, NOTE, FLAG)
 
 
 class Kind(StrEnum):
@@ -45,7 +49,7 @@ class Recording:
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """Something to label. Its span never changes: re-cutting retires it and makes new ones."""
+    """Something to label. Its span and speaker never change: re-cutting retires it and makes new ones."""
 
     id: str
     recording: str | None = None
@@ -55,7 +59,7 @@ class Item:
     speaker: str = ""
     recorded: str = ""
     kind: Kind = Kind.UTTERANCE
-    parents: tuple[str, ...] = ()  # the items it was split or merged from
+    parents: tuple[str, ...] = ()  # the items it took over from; after an undo, its own heirs too
     source: Mapping[str, str] = field(default_factory=dict)  # the annotation it came from; empty if cut here
     extra: Mapping[str, str] = field(default_factory=dict)  # a table's other columns
 

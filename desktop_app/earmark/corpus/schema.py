@@ -9,11 +9,13 @@ _VERSION_1 = (
         sample_rate INTEGER NOT NULL, channels INTEGER NOT NULL, size INTEGER NOT NULL,
         modified INTEGER NOT NULL, restricted INTEGER NOT NULL, cut INTEGER NOT NULL)""",
     "CREATE INDEX recordings_by_path ON recordings (path)",
+    # `turns` counts how often it was retired or revived, which tells which of two copies knows better.
     """CREATE TABLE items (
         number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, recording TEXT REFERENCES recordings,
         start REAL NOT NULL, end REAL NOT NULL, channel INTEGER, speaker TEXT NOT NULL,
         recorded TEXT NOT NULL, kind TEXT NOT NULL, parents TEXT NOT NULL, source TEXT NOT NULL,
-        extra TEXT NOT NULL, draw REAL NOT NULL, retired INTEGER NOT NULL DEFAULT 0)""",
+        extra TEXT NOT NULL, draw REAL NOT NULL, retired INTEGER NOT NULL DEFAULT 0,
+        turns INTEGER NOT NULL DEFAULT 0)""",
     "CREATE INDEX items_by_recording ON items (recording, start)",
     "CREATE INDEX items_by_draw ON items (draw)",
     """CREATE TABLE answers (
@@ -41,11 +43,13 @@ _VERSION_1 = (
         source TEXT NOT NULL)""",
     "CREATE INDEX conflicts_by_against ON conflicts (against)",
     """CREATE TABLE checks (
-        task TEXT NOT NULL, item TEXT NOT NULL REFERENCES items (id), PRIMARY KEY (task, item))""",
+        task TEXT NOT NULL, item TEXT NOT NULL REFERENCES items (id), mixed INTEGER NOT NULL DEFAULT 0,
+        PRIMARY KEY (task, item))""",
     """CREATE TABLE queue (
         task TEXT NOT NULL, batch INTEGER NOT NULL, position INTEGER NOT NULL,
         item TEXT NOT NULL REFERENCES items (id), reason TEXT NOT NULL, touched INTEGER NOT NULL,
         PRIMARY KEY (task, batch, position))""",
+    "CREATE INDEX queue_by_item ON queue (item)",
     """CREATE TABLE models (
         id TEXT PRIMARY KEY, task TEXT NOT NULL, number INTEGER NOT NULL, time TEXT NOT NULL,
         answers INTEGER NOT NULL, minutes REAL NOT NULL, characters INTEGER NOT NULL,
@@ -53,6 +57,10 @@ _VERSION_1 = (
     """CREATE TABLE check_drafts (
         model TEXT NOT NULL REFERENCES models ON DELETE CASCADE, item TEXT NOT NULL REFERENCES items (id),
         value TEXT NOT NULL, PRIMARY KEY (model, item)) WITHOUT ROWID""",
+    # An item with no drafts is on no point of the curve.
+    """CREATE TRIGGER mixed_checks_measure_nothing BEFORE INSERT ON check_drafts WHEN EXISTS (
+        SELECT 1 FROM checks JOIN models USING (task) WHERE id = new.model AND item = new.item AND mixed)
+        BEGIN SELECT RAISE(IGNORE); END""",
 )
 
 # MIGRATIONS[v] takes a database from version v to v + 1.

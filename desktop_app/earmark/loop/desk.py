@@ -6,7 +6,7 @@ from pathlib import Path
 from earmark.corpus.answers import new_answer
 from earmark.corpus.project import Project
 from earmark.corpus.queue import Queued
-from earmark.corpus.records import TRANSCRIPT, Answer, How, Item, same_text
+from earmark.corpus.records import FLAG, TRANSCRIPT, Answer, How, Item, same_text
 from earmark.loop.batches import ranked_quickly
 from earmark.loop.checking import CHECK_REASON, by_stretch, with_checks
 from earmark.loop.passages import layout_of
@@ -25,6 +25,7 @@ class Entry:
     reason: str
     check: bool
     answer: Answer | None
+    flagged: bool
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ class Desk:
     @property
     def batch_number(self) -> int:
         return self.project.queue.newest(self.task)
+
+    def about(self, task: str) -> "Desk":
+        """The same person answering another question, such as for a note."""
+        return Desk(self.project, self.author, task)
 
     def batch(self, number: int | None = None) -> list[Entry]:
         project = self.project
@@ -150,4 +155,5 @@ class Desk:
         project = self.project
         audio = project.recordings.get(item.recording).path if item.recording else None
         check = project.checks.holds(self.task, item.id)
-        return Entry(item, audio, reason, check, project.answers.get(item.id, self.task))
+        answer, flag = (project.answers.get(item.id, task) for task in (self.task, FLAG))
+        return Entry(item, audio, reason, check, answer, flag is not None)

@@ -1,12 +1,12 @@
 """What may leave the project. Every export reads it from here, so restricted recordings stay out of all."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, TRANSLATION, Answer, Item, Kind
+from earmark.corpus.records import FLAG, NOTE, TRANSCRIPT, TRANSLATION, Answer, Item, Kind
 from earmark.lattice.network import ConfusionNetwork
 from earmark.loop.clips import place
 from earmark.loop.predictions import Predictions
@@ -20,6 +20,7 @@ class Line:
     answer: Answer | None  # a person's transcript, or their reason for skipping
     translation: str
     draft: Prediction | None  # only where no person has answered
+    remarks: Mapping[str, str]  # by task, its note and its flag if it has them
 
     @property
     def text(self) -> str:
@@ -47,6 +48,7 @@ def lines_of(project: Project) -> list[Line]:
     }
     answers = project.answers.current(TRANSCRIPT)
     translations = project.answers.current(TRANSLATION)
+    remarks = {task: project.answers.current(task) for task in (NOTE, FLAG)}
     with Predictions(project, TRANSCRIPT) as predictions:
         drafts = predictions.all()
     # A check item that is waiting in the batch shows no draft anywhere.
@@ -63,6 +65,7 @@ def lines_of(project: Project) -> list[Line]:
             answers.get(item.id),
             translations[item.id].value if item.id in translations else "",
             None if item.id in undrafted else drafts.get(item.id),
+            {task: given[item.id].value for task, given in remarks.items() if item.id in given},
         )
         for item in sorted(items, key=lambda item: (order[item.recording], item.start))
     ]

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, TRANSLATION
+from earmark.corpus.records import FLAG, NOTE, TRANSCRIPT, TRANSLATION
 from earmark.formats.table import REPORTED_COLUMNS, write_table
 from earmark.loop.exporting.contents import ExportReport, Line, lines_of
 from earmark.loop.exporting.options import ExportOptions
@@ -15,6 +15,7 @@ from earmark.progress import Job, Progress
 from earmark.wording import counted
 
 CHANNEL = "audio_channel"
+REMARK_COLUMNS = {NOTE: "note", FLAG: "flagged_for_review"}  # written only if something is in them
 
 
 def export_table(project: Project, target: Path, options: ExportOptions) -> Job[ExportReport]:
@@ -28,7 +29,11 @@ def export_table(project: Project, target: Path, options: ExportOptions) -> Job[
     write_table(target, header, ([row.get(name, "") for name in header] for row in rows))
     states: dict[str | None, dict[str, dict[str, str]]] = defaultdict(dict)
     for line in lines:
-        states[line.item.recording][line.item.id] = {TRANSCRIPT: line.text, TRANSLATION: line.translation}
+        states[line.item.recording][line.item.id] = {
+            TRANSCRIPT: line.text,
+            TRANSLATION: line.translation,
+            **line.remarks,
+        }
     with project.transaction():
         for recording, state in states.items():
             if any(any(texts.values()) for texts in state.values()):
@@ -40,6 +45,7 @@ def _cells(line: Line) -> dict[str, object]:
     item, answer, draft = line.item, line.answer, line.draft
     cells: dict[str, object] = {**item.extra, "speaker": item.speaker, "recorded": item.recorded}
     cells |= {"text": line.text, TRANSLATION: line.translation}
+    cells |= {REMARK_COLUMNS[task]: text for task, text in line.remarks.items()}
     if line.audio:
         cells |= {"audio": str(line.audio), "start": item.start, "end": item.end}
     elif UTTERANCE_ID in item.source:

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, TRANSLATION, Answer, Item, same_text
+from earmark.corpus.records import REMARKS, TRANSCRIPT, Item, same_text
 from earmark.formats.annotations import joined
+from earmark.loop.editing.succession import combined, given, succeed
 from earmark.loop.importing.merging_spans import Nearby, one_speaker
 
 # Less than this of an old utterance left outside the new ones is only its padding.
@@ -72,12 +73,9 @@ def recuts(old: Sequence[Item], links: Mapping[str, Sequence[Item]]) -> dict[str
 
 
 def apply(project: Project, old: Sequence[Item], cuts: Sequence[Recut]) -> None:
-    """Retire the old items, and hand on their place in the check set."""
-    reserved = set(project.checks.all(TRANSCRIPT))
-    project.items.add(cut.item for cut in cuts)
-    project.checks.add(TRANSCRIPT, [cut.item.id for cut in cuts if reserved.intersection(cut.item.parents)])
+    """Retire the old items. Speech that only they covered is looked for again."""
+    succeed(project, [cut.item for cut in cuts])
     retiring = {parent for cut in cuts for parent in cut.item.parents}
-    project.items.retire(retiring)
     index = Nearby(cut.item for cut in cuts)
     for item in old:
         covered = sum(map(item.overlap, index.near(item)))
@@ -91,16 +89,12 @@ def hand_on(project: Project, cut: Recut, theirs: Mapping[str, str], bases: Mapp
     if cut.moved:
         answers.carry(cut.bequeathed[0].id, heir)
         return
-    for task in (TRANSCRIPT, TRANSLATION):
-        given = [answer for one in cut.bequeathed if (answer := answers.get(one.id, task)) and answer.given]
-        ours = joined(answer.value for answer in given)
-        known = bases[task] and all(same_text(base, ours) for base in bases[task])
-        if given and not (known and theirs.get(task)):
-            answers.restore(_latest(given, heir, ours))
+    for task in (TRANSCRIPT, *REMARKS):
+        if parts := given(project, cut.bequeathed, task):
+            ours = combined(parts, heir)
+            known = bases.get(task) and all(same_text(base, ours.value) for base in bases[task])
+            if not (known and theirs.get(task)):
+                answers.restore(ours)
         begun = [texts[0] for one in cut.bequeathed if (texts := answers.unfinished(one.id, task))]
         if begun:
             answers.keep_unfinished(heir, task, joined(begun), "")
-
-
-def _latest(given: Sequence[Answer], item: str, value: str) -> Answer:
-    return replace(max(given, key=lambda answer: answer.time), item=item, value=value)

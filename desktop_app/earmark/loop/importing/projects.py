@@ -12,8 +12,8 @@ from earmark.corpus.records import TRANSCRIPT, Answer, same_text
 from earmark.errors import EarmarkError
 from earmark.loop.clips import place
 from earmark.loop.importing.intake import Intake
+from earmark.loop.importing.project_items import merge_items
 from earmark.progress import Job, Progress
-from earmark.wording import counted
 
 
 def import_project(intake: Intake, path: Path) -> Job[None]:
@@ -26,9 +26,9 @@ def import_project(intake: Intake, path: Path) -> Job[None]:
         copy = Path(shutil.copyfile(folder / DATABASE_NAME, Path(scratch, DATABASE_NAME)))
         with Project(folder, database=copy) as theirs, intake.project.transaction():
             _merge_recordings(intake.project, theirs)
-            _merge_items(intake, theirs)
+            histories = merge_items(intake, theirs)
             if not intake.options.audio_only:
-                for (item, task), history in theirs.answers.histories().items():
+                for (item, task), history in histories.items():
                     _merge_history(intake, intake.project.answers.history(item, task), history, folder.name)
                 intake.project.conflicts.adopt(theirs.conflicts.all())
 
@@ -52,29 +52,6 @@ def _merge_recordings(ours: Project, theirs: Project) -> None:
     for one in theirs.originals.all():
         if (one.recording, one.copy.name) not in kept and one.copy.is_file():
             ours.originals.keep(one.source, one.copy.read_bytes(), one.kind, one.recording, one.details)
-
-
-def _merge_items(intake: Intake, theirs: Project) -> None:
-    """What they re-cut is retired here too, unless it has work that they have not seen."""
-    ours = intake.project
-    known = {item.id for item, _ in ours.items.ever()}
-    items = theirs.items.ever()
-    ours.items.add(item for item, _ in items)
-    intake.report.utterances += sum(not retired and item.id not in known for item, retired in items)
-    retired = ours.items.some(item.id for item, retired in items if retired)
-    seen = {answer.id for history in theirs.answers.histories().values() for answer in history}
-    disputed = {item for (item, _), history in ours.answers.histories().items() if history[-1].id not in seen}
-    disputed |= {item for item in retired if ours.answers.unfinished(item, TRANSCRIPT)}
-    ours.items.retire(retired.keys() - disputed)
-    reserved = set(ours.checks.all(TRANSCRIPT)) | {i for i in retired if ours.checks.holds(TRANSCRIPT, i)}
-    for item, _ in items:
-        if item.id not in known and reserved.intersection(item.parents):
-            reserved.add(item.id)
-    ours.checks.add(TRANSCRIPT, reserved)
-    if both := len(retired.keys() & disputed):
-        intake.report.notes.append(
-            f"{counted(both, 'utterance')} edited here and re-cut there: both are kept."
-        )
 
 
 def _merge_history(intake: Intake, ours: Sequence[Answer], theirs: Sequence[Answer], source: str) -> None:

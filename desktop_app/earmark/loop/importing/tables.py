@@ -7,11 +7,11 @@ from pathlib import Path
 from statistics import median
 
 from earmark.audio.spans import checked_span
-from earmark.corpus.records import TRANSCRIPT, TRANSLATION, Item, Kind, digest, span_id
+from earmark.corpus.records import FLAG, FLAGGED, TRANSCRIPT, TRANSLATION, Item, Kind, digest, span_id
 from earmark.errors import EarmarkError
 from earmark.formats.table import REPORTED_COLUMNS, Row, read_table
 from earmark.formats.table_cells import guarded
-from earmark.loop.exporting.tables import CHANNEL
+from earmark.loop.exporting.tables import CHANNEL, REMARK_COLUMNS
 from earmark.loop.importing.intake import Intake
 from earmark.loop.importing.merging import Arrival, merge
 from earmark.loop.importing.utterance_ids import UTTERANCE_ID, known_ids
@@ -20,6 +20,7 @@ from earmark.wording import counted
 
 # Labelled spans that are typically shorter than this are sounds, not utterances.
 _SOUND_SECONDS = 0.4
+_UNFLAGGED = {"", "no", "n", "false", "0", "-"}
 
 
 def import_table(intake: Intake, path: Path) -> Job[None]:
@@ -95,6 +96,12 @@ def _as_stored(intake: Intake, item: Item, task: str, text: str) -> str:
 def _arrival(path: Path, row: Row, item: Item) -> Arrival:
     texts = {TRANSCRIPT: row.text, TRANSLATION: row.extra.get(TRANSLATION)}
     taken = {TRANSLATION, CHANNEL, *REPORTED_COLUMNS}
+    tasks = {column: task for task, column in REMARK_COLUMNS.items()}
+    for name, value in row.extra.items():
+        if (task := tasks.pop(name.casefold().replace(" ", "_"), None)) is not None:
+            taken.add(name)
+            flag = "" if value.strip().casefold() in _UNFLAGGED else FLAGGED
+            texts[task] = flag if task == FLAG else value
     extra = {name: value for name, value in row.extra.items() if value and name not in taken}
     item = replace(item, speaker=row.speaker, recorded=row.recorded, source={"file": path.name}, extra=extra)
     return Arrival(item, None, {task: text for task, text in texts.items() if text is not None})

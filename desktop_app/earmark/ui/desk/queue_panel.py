@@ -30,7 +30,7 @@ def _place(entry: Entry) -> str:
 def _remark(entry: Entry) -> str:
     if not entry.answer:
         return entry.reason
-    return " ".join(entry.answer.value.split()) if entry.answer.given else "Skipped"
+    return " ".join(entry.answer.value.split()) if entry.answer.given else f"Skipped: {entry.answer.value}"
 
 
 class BatchModel(QAbstractListModel):
@@ -56,7 +56,7 @@ class BatchModel(QAbstractListModel):
             return None
         entry = self.entries[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:  # what a screen reader says
-            return f"{state_of(entry)}, {_place(entry)}, {_remark(entry)}"
+            return f"{state_of(entry)}{', flagged' * entry.flagged}, {_place(entry)}, {_remark(entry)}"
         if role == Qt.ItemDataRole.ToolTipRole:
             lines = [str(entry.audio or ""), entry.reason, _remark(entry)]
             return tooltip("\n".join(dict.fromkeys(filter(None, lines))))
@@ -86,7 +86,8 @@ class _EntryDelegate(QStyledItemDelegate):
         painter.setPen(QColor(look.quiet))
         _elided(painter, first.translated(0, height), _remark(entry), Qt.TextElideMode.ElideRight)
         tag = "check" if entry.check else f"{entry.item.seconds:.1f} s" if entry.audio else ""
-        painter.setPen(QColor(look.check if entry.check else look.quiet))
+        tag = f"flagged  {tag}" if entry.flagged else tag
+        painter.setPen(QColor(look.unsure if entry.flagged else look.check if entry.check else look.quiet))
         painter.drawText(first, Qt.AlignmentFlag.AlignRight | _MIDDLE, tag)
         first.setRight(first.right() - painter.fontMetrics().horizontalAdvance(tag) - 8)
         painter.setFont(scaled(option.font, 1, bold=in_hand))

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from earmark.corpus.queue import Queued
 from earmark.corpus.records import Answer, Item, digest, same_text
 from earmark.loop.desk import Card, Desk
+from earmark.loop.editing.succession import succeed
 
 _KEPT = "An import re-cut this stretch while you were typing, so both versions are kept"
 
@@ -18,13 +18,12 @@ def successor(desk: Desk, item: Item, batch: int) -> Item:
     project = desk.project
     again = replace(item, id=digest(item.id, "kept"), parents=(item.id,))
     with project.transaction():
-        project.items.add([again])
-        if project.checks.holds(desk.task, item.id):
-            project.checks.add(desk.task, [again.id])
+        succeed(project, [again])
         if typed := project.answers.unfinished(item.id, desk.task):
             desk.keep(again.id, *typed)
-        others = project.queue.batch(desk.task, batch)
-        project.queue.put(desk.task, batch, [Queued(again.id, _KEPT, touched=True), *others])
+        others = [entry for entry in project.queue.batch(desk.task, batch) if entry.item != again.id]
+        project.queue.put(desk.task, batch, others)
+        project.queue.insert(desk.task, batch, None, [again.id], _KEPT)
     return again
 
 

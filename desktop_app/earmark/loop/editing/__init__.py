@@ -1,0 +1,1 @@
+"""Changes made at the desk besides transcribing: re-cuts, history and undo."""

@@ -1,0 +1,61 @@
+"""Undo and Redo: first the typing in the field that has the cursor, then the edits."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QKeyCombination, QObject, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QTextEdit
+
+from earmark.ui.desk.hand import Hand
+from earmark.ui.menus import Menus
+
+
+class Undoing(QObject):
+    def __init__(self, parent: QObject, hand: Hand, menus: Menus, say: Callable[[str], object]) -> None:
+        super().__init__(parent)
+        self._hand, self._say = hand, say
+        self.undo = menus.add(self, "edit", "&Undo", self._undo, "Ctrl+Z")
+        self.redo = menus.add(self, "edit", "&Redo", self._redo, "Ctrl+Shift+Z", "Ctrl+Y")
+
+    def _undo(self) -> None:
+        if _in_field(undo=True) or not self._hand.keep():
+            return
+        if not self._hand.journal.done:
+            self._say("There is nothing to undo.")
+        elif step := self._hand.undo():
+            self._say(f"Undid the {step.title}.")
+
+    def _redo(self) -> None:
+        if _in_field(undo=False) or not self._hand.keep():
+            return
+        if not self._hand.journal.undone:
+            self._say("There is nothing to redo.")
+        elif step := self._hand.redo():
+            self._say(f"Redid the {step.title}.")
+
+
+class KeyGuard(QObject):
+    """Text fields claim keys such as Ctrl+Z for themselves. This filter lets commands have them."""
+
+    def __init__(self, parent: QObject, keys: Callable[[], list[QKeySequence]]) -> None:
+        super().__init__(parent)
+        self._keys = keys
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
+            return False
+        if QKeySequence(QKeyCombination(event.modifiers(), Qt.Key(event.key()))) not in self._keys():
+            return False
+        event.ignore()
+        return True
+
+
+def _in_field(undo: bool) -> bool:
+    """Undo or redo typing, if the focused field has any."""
+    field = QApplication.focusWidget()
+    if not isinstance(field, QLineEdit | QPlainTextEdit | QTextEdit):
+        return False
+    typing = field if isinstance(field, QLineEdit) else field.document()
+    if possible := typing.isUndoAvailable() if undo else typing.isRedoAvailable():
+        (field.undo if undo else field.redo)()
+    return possible
