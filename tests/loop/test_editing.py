@@ -4,7 +4,6 @@ from contextlib import suppress
 
 import pytest
 
-from earmark.corpus.answers import new_answer
 from earmark.corpus.project import Project
 from earmark.corpus.records import FLAG, FLAGGED, NOTE, TRANSCRIPT, How, Kind, ModelRecord
 from earmark.formats.annotation_files import read_document
@@ -116,10 +115,10 @@ def test_an_undo_spares_what_came_since(editor, tmp_path):
     project = editor.project
     editor.say(10, "first step")
     editor.do(recutting.split, 1, 2, 2)
-    give(project, tmp_path / "out.eaf")
-    edit(tmp_path / "out.eaf", ">obia<", ">obya<")
-    take(project, tmp_path / "out.eaf")
-    project.answers.add([new_answer(item_at(project, 2).id, NOTE, "from elsewhere", How.IMPORTED, "you")])
+    give(project, tmp_path / "out.tsv", "tsv")
+    edit(tmp_path / "out.tsv", "obia", "obya")
+    bring(project.folder, tmp_path / "out.tsv")
+    assert held(project)[1] == (2, 3, "obya")
     before = state(project)
     with pytest.raises(RefusedEditError, match="newer work"):
         editor.journal.undo("me")
@@ -263,3 +262,15 @@ def test_an_undo_holds_in_both_copies(editor, colleague):
     bring(ours.folder, theirs.folder)
     bring(theirs.folder, ours.folder)
     assert held(ours) == held(theirs) == before
+
+
+@pytest.mark.parametrize("ours_first", [True, False])
+def test_a_recut_that_was_undone_gives_way_to_a_colleagues(editor, colleague, ours_first):
+    editor.do(recutting.merge, 1)
+    editor.journal.undo("me")
+    colleague.do(recutting.split, 1, 2, 2)
+    expected = held(colleague.project)
+    one, other = (editor.project, colleague.project)[:: 1 if ours_first else -1]
+    for into, source in (one, other), (other, one), (one, other):
+        bring(into.folder, source.folder)
+        assert held(into) == expected

@@ -45,6 +45,11 @@ class _Copy:
         alone = len(found) == 1 and all(len(self.older[step]) == 1 for step in found[0])
         return found[0] if alone else []
 
+    def cut_anew(self, other: "_Copy") -> set[str]:
+        """The shared items that were re-cut here in a way that the other copy has not seen."""
+        parents = {parent for item in self.items.keys() - other.items.keys() for parent in self.older[item]}
+        return (parents & other.items.keys()) - self.live
+
     def news(self, other: "_Copy") -> set[str]:
         """The items with work that the other copy has not seen."""
         return {item for (item, _), history in self.histories.items() if history[-1].id not in other.answers}
@@ -58,7 +63,9 @@ def merge_items(intake: Intake, colleague: Project) -> Histories:
     """
     project = intake.project
     ours, theirs = _Copy(project), _Copy(colleague)
-    behind = {item for item, turns in theirs.turns.items() if turns > ours.turns.get(item, 0)}
+    cut_here, cut_there = ours.cut_anew(theirs), theirs.cut_anew(ours)
+    later = {item for item, turns in theirs.turns.items() if turns > ours.turns.get(item, 0)}
+    behind = (later | cut_there) - cut_here  # where their copy knows better whether the item stands
     recut_there = (ours.live & behind) - theirs.live
     recut_here = (theirs.live & ours.items.keys()) - ours.live
     typing = {item for item in recut_there if project.answers.unfinished(item, TRANSCRIPT)}
@@ -83,12 +90,7 @@ def merge_items(intake: Intake, colleague: Project) -> Histories:
         if name not in ours.items and theirs.older[name]
     ]
     inherit(project, heirs)
-    twice = {
-        parent
-        for item in theirs.live - ours.items.keys()
-        for parent in theirs.items[item].parents
-        if parent in ours.items and parent not in ours.live and parent not in behind
-    }
+    twice = cut_here & cut_there
     for count, what in (
         (len(both), "edited in one copy and re-cut in the other"),
         (len(twice), "re-cut twice"),

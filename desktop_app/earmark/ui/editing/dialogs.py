@@ -37,7 +37,9 @@ class HistoryDialog(Dialog):
     ) -> None:
         super().__init__(parent, "History of this utterance")
         self._versions = versions
-        self.table = QTreeWidget(rootIsDecorated=False, allColumnsShowFocus=True)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
+        self.table.setAllColumnsShowFocus(True)
         self.table.setAccessibleName("History, newest first")
         self.table.setHeaderLabels(["Text", "What", "Who", "When", "Stretch"])
         for version in versions:

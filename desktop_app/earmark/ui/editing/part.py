@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QPoint
-from PySide6.QtGui import QAction, QTextCursor
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu
 
 from earmark.corpus.records import FLAG, FLAGGED, NOTE, TRANSCRIPT, TRANSLATION, Answer, Item
@@ -73,6 +73,8 @@ class Editing(QObject):
         self._listening.bounds_dragged.connect(self._move)
         view.hand.opened.connect(self._enable)
         view.hand.changed.connect(self._enable)
+        view.hand.changed.connect(view.progress.measure)
+        self._box.textChanged.connect(self._outdate_news)
         self._enable()
 
     def close(self) -> None:
@@ -93,6 +95,11 @@ class Editing(QObject):
             action.setEnabled(bool(card and card.item.recording))
         self._flag.setChecked(self.remarks.flagged)
 
+    def _outdate_news(self) -> None:
+        """Undo now takes back the typing, and no longer the edit that was announced."""
+        if self.remarks.news.text():
+            self.remarks.say("")
+
     def _change(self, title: str, done: str, edit: Callable[[Item], Sequence[Item]], *others: Item) -> bool:
         QApplication.inputMethod().commit()  # a letter still being composed belongs to this item
         changed = self._hand.change(title, others, edit)
@@ -102,11 +109,9 @@ class Editing(QObject):
 
     def _change_in_place(self, title: str, done: str, edit: Callable[[Item], Sequence[Item]]) -> None:
         """The text stays the same, so its cursor does too."""
-        text, position = self._view.editor.text(), self._box.textCursor().position()
+        text, selection = self._view.editor.text(), self._box.selection()
         if self._change(title, done, edit) and self._view.editor.text() == text:
-            cursor = self._box.textCursor()
-            cursor.setPosition(position)
-            self._box.setTextCursor(cursor)
+            self._box.select(*selection)
 
     def _move(self, start: float | None, end: float | None) -> None:
         item = self._item
@@ -116,10 +121,7 @@ class Editing(QObject):
         )
 
     def _split(self) -> None:
-        at, cursor = self._item.start + self._listening.position, self._box.textCursor()
-        cursor.clearSelection()
-        cursor.movePosition(QTextCursor.MoveOperation.Start, QTextCursor.MoveMode.KeepAnchor)
-        letters = len(cursor.selectedText())  # Qt's positions count UTF-16 units
+        at, letters = self._item.start + self._listening.position, self._box.selection()[0]
         self._change(
             "split",
             "Split in two; this is the first part.",

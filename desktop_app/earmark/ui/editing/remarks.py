@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from earmark.corpus.records import FLAG, NOTE, TRANSLATION
 from earmark.ui.desk.hand import Hand
-from earmark.ui.widgets import column, label, row, set_role
+from earmark.ui.widgets import column, heading, label, row, set_role
 
 _TITLES = {TRANSLATION: "Translation", NOTE: "Note"}
 
@@ -33,7 +33,7 @@ class Remarks(QWidget):
         super().__init__()
         self._hand = hand
         self.fields = {task: _Field(title, box) for task, title in _TITLES.items()}
-        self.flag = label("Flagged for review", "check")
+        self.flag = heading("Flagged for review", size=1)
         self.news = label(role="quiet", wrap=True)
         self._form = QFormLayout()
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
