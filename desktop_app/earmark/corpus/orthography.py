@@ -41,16 +41,22 @@ class Orthography:
         """Grapheme clusters and multigraphs, with " " between words."""
         return self._unit.findall(clean_text)
 
+    def asides(self, text: str) -> list[tuple[int, int]]:
+        """Where the notes and the marks for untranscribed speech are, in NFC text."""
+        patterns = [_NOTE] * self.bracketed_notes + [self._gap] * bool(self.gap_marks)
+        return [found.span() for pattern in patterns for found in pattern.finditer(text)]
+
     def _clean(self, text: str) -> str:
         if self.bracketed_notes:
             text = _NOTE.sub(" ", text)
         if self.fold_case:
             text = text.lower()
+        # Decomposed, so that a letter is merged whatever mark it carries, and a mark ignored on every letter.
+        text = decomposed(text.translate(self._dropped))
         for this, that in self.merged:
-            text = text.replace(unicodedata.normalize("NFC", this), that)
-        # Decomposed, so that a tone mark can be ignored on every letter that carries it.
-        text = unicodedata.normalize("NFD", text).translate(self._dropped)
-        words = (w.rstrip(self.punctuation).lstrip(self._opening) for w in text.split())
+            text = text.replace(decomposed(this), decomposed(that))
+        text = text.translate(self._dropped)
+        words = (w.rstrip(self.punctuation).lstrip(self.opening) for w in text.split())
         return unicodedata.normalize("NFC", " ".join(filter(None, words)))
 
     @cached_property
@@ -58,12 +64,14 @@ class Orthography:
         return dict.fromkeys(map(ord, self.ignored + _INVISIBLE))
 
     @cached_property
-    def _opening(self) -> str:
+    def opening(self) -> str:
+        """The punctuation that can come before a word."""
         return "".join(mark for mark in self.punctuation if mark not in _LETTERS_WHEN_INITIAL)
 
     @cached_property
     def _gap(self) -> Any:
-        return regex.compile(r"\L<marks>", regex.IGNORECASE, marks=self.gap_marks)
+        marks = sorted((unicodedata.normalize("NFC", mark) for mark in self.gap_marks), key=len, reverse=True)
+        return regex.compile("|".join(map(_gap_pattern, marks)), regex.IGNORECASE)
 
     @cached_property
     def _unit(self) -> Any:
@@ -72,6 +80,18 @@ class Orthography:
         ]
         # The space comes first, or a word that opens with a combining mark would swallow it.
         return regex.compile("|".join([" ", *(rf"{regex.escape(m)}\p{{M}}*" for m in longest_first), r"\X"]))
+
+
+def decomposed(text: str) -> str:
+    return unicodedata.normalize("NFD", text)
+
+
+def _gap_pattern(mark: str) -> str:
+    """[unclear] also stands for [unclear, two words], whereas xxx is no gap inside a word."""
+    if found := regex.fullmatch(r"\[(\w.*)\]", mark):
+        return rf"\[\s*{regex.escape(found[1])}(?!\w)[^\[\]]*\]"
+    before, after = (r"\b" if edge.isalnum() else "" for edge in (mark[:1], mark[-1:]))
+    return before + regex.escape(mark) + after
 
 
 def _frozen(value: Any) -> Any:

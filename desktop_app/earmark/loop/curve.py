@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import Answer, How, ModelRecord
+from earmark.corpus.records import TRANSCRIPT, Answer, How, ModelRecord
 from earmark.loop.checking import out_of_turn
+from earmark.loop.spelling_history import changes_of, terms_of
 from earmark.loop.tasks import Task
 
 FEW_CHECKS = 10  # below this, even the interval is a rough guess
@@ -27,6 +28,7 @@ class Curve:
     checks: int = 0  # how many check items the points are scored on
     skipped: float = 0.0  # the percentage of the check items asked so far that the linguist skipped
     drafts: tuple[tuple[Answer, str], ...] = ()  # those items' answers, with the last point's drafts
+    marks: tuple[tuple[int, str], ...] = ()  # changes of spelling, each with the last point before it
 
 
 def curve_of(project: Project, task: Task) -> Curve:
@@ -47,6 +49,10 @@ def curve_of(project: Project, task: Task) -> Curve:
     if not models or not scored:
         return Curve(skipped=skipped)
     counts = np.array([task.errors(a.value, [drafts[m.id][a.item] for m in models]) for a in scored], float)
+    terms = terms_of(project, models)
+    for at, (model, own) in enumerate(zip(models, terms, strict=True)):
+        if own.changed:
+            counts[:, at] = [own.errors(a.value, drafts[model.id][a.item]) for a in scored]
     errors, sizes = counts[..., 0], counts[..., 1]  # (items, models)
     if not sizes.any():
         return Curve(skipped=skipped)
@@ -57,5 +63,16 @@ def curve_of(project: Project, task: Task) -> Curve:
     low, high = np.percentile(100 * (times @ errors) / np.maximum(times @ sizes, 1), [2.5, 97.5], axis=0)
     rates = 100 * errors.sum(axis=0) / sizes.sum(axis=0)
     points = map(Point, models, rates.tolist(), low.tolist(), high.tolist())
-    newest = tuple((answer, drafts[models[-1].id][answer.item]) for answer in scored)
-    return Curve(tuple(points), len(scored), skipped, newest)
+    newest = tuple((answer, terms[-1].draft(drafts[models[-1].id][answer.item])) for answer in scored)
+    marks = _marks(project, models) if task.name == TRANSCRIPT else ()
+    return Curve(tuple(points), len(scored), skipped, newest, marks)
+
+
+def _marks(project: Project, models: list[ModelRecord]) -> tuple[tuple[int, str], ...]:
+    """Not for a change before the first point, nor for one that was undone before any model learned it."""
+    marks = [
+        (sum(model.number <= change.after for model in models) - 1, change.title)
+        for change in changes_of(project)
+        if change.undone_after != change.after
+    ]
+    return tuple(dict.fromkeys(mark for mark in marks if mark[0] >= 0))

@@ -35,6 +35,7 @@ class Lines:
     series: Sequence[Series]
     top: float = 0  # of the axis; 0 shows every point
     rising: bool = False  # which leaves the top left free for the legend, rather than the bottom left
+    marks: Sequence[tuple[float, str]] = ()  # upright lines, each with its x and a word
 
     def table(self) -> tuple[list[str], list[list[object]]]:
         header = ["series", self.x_label, self.y_label]

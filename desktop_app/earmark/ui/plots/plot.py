@@ -46,10 +46,10 @@ class _Sample(pg.ItemSample):
 
 
 class Plot(pg.PlotWidget):
-    def __init__(self, compact: bool = False, look: Colours | None = None, pixels: int = 1) -> None:
+    def __init__(self, compact: bool = False, look: Colours | None = None, pixels: int = 0) -> None:
         """A compact one has no legend and no label at the side. Without `look` it follows the theme.
 
-        Pens do not grow with a picture, so one that is enlarged gives the `pixels` to each of the screen's.
+        Pens are measured in a device's pixels, so a picture says how many `pixels` it has to the point.
         """
         super().__init__(enableMenu=False)
         self.figure: Figure | None = None
@@ -96,7 +96,7 @@ class Plot(pg.PlotWidget):
             self.draw(self.figure)  # type: ignore[arg-type]
 
     def _pen(self, ink: str, width: int = 1, dashes: tuple[int, ...] = ()) -> Any:
-        return pg.mkPen(ink, width=width * self._pixels, dash=dashes or None)
+        return pg.mkPen(ink, width=width * (self._pixels or self.devicePixelRatioF()), dash=dashes or None)
 
     def _draw_lines(self, figure: Lines) -> None:
         look = self._look
@@ -107,11 +107,20 @@ class Plot(pg.PlotWidget):
         for series in figure.series:
             turn += series.style not in (Style.FORECAST, Style.GUIDE)
             self._draw_series(series, turn, top)
+        for x, text in figure.marks:
+            self._draw_mark(x, text, top, leftwards=x > right / 2)
         if not self._compact:
             self.setLabel("left", html.escape(figure.y_label), color=look.quiet)
             self._legend.setBrush(look.panel)
             self._legend.setOffset((12, 4) if figure.rising else (12, -8))
             self._legend.setVisible(len(figure.series) > 1)
+
+    def _draw_mark(self, x: float, text: str, top: float, leftwards: bool) -> None:
+        self.addItem(pg.PlotCurveItem([x, x], [0, top], pen=self._pen(self._look.check, dashes=(2, 3))))
+        words = pg.TextItem(text, self._look.check, anchor=(int(leftwards), 0))
+        words.setFont(self._small)
+        words.setPos(x, top)
+        self.addItem(words)
 
     def _draw_series(self, series: Series, turn: int, top: float) -> None:
         look = self._look

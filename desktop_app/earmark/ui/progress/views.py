@@ -2,6 +2,8 @@
 
 import math
 import unicodedata
+from itertools import groupby
+from operator import itemgetter
 
 from earmark.loop.curve import FEW_CHECKS, Curve
 from earmark.loop.insights.measures import Measure
@@ -46,13 +48,23 @@ def learning_curve(standing: Standing, measure: Measure) -> View:
     errors, low, high = zip(*((point.error, point.low, point.high) for point in points), strict=True)
     series = [Series("Measured", work, errors, tips=tips, low=low, high=high)]
     text = f"{basis(standing.curve)} The true figure is likely within the shading."
+    changes = []
+    for at, same in groupby(standing.curve.marks, itemgetter(0)):
+        changes.append(((work[at] + work[at : at + 2][-1]) / 2, "spelling"))
+        tips[at] += "".join(f"\nThen: {title}" for _, title in same)
+    if changes:
+        text += (
+            f" A dotted line marks a change of spelling (the last: {standing.curve.marks[-1][1]}). Earlier"
+            " drafts are respelled to match, and not blamed for what they were told to ignore."
+        )
     if forecast:
         series.append(Series("Forecast", forecast.amounts, forecast.errors, Style.FORECAST))
         text = f"{outlook(measure, forecast)}. {text}"
     term = (
         "Character error rate (CER), with a 95% bootstrap interval. The forecast is a power law with a floor."
     )
-    return text, Lines("Learning curve", term, WORDING[measure].axis, _WRONG, series, error_top([high]))
+    axis = WORDING[measure].axis
+    return text, Lines("Learning curve", term, axis, _WRONG, series, error_top([high]), marks=changes)
 
 
 def speakers(insights: Insights) -> View:
