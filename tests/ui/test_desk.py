@@ -70,7 +70,7 @@ def test_half_typed_text_is_kept_while_typing_on_leaving_and_on_closing(desk):
     assert desk.editor.box.text() == ""
     desk.click_entry(0)
     desk.type(" more")
-    desk.press(Key.Key_W, CTRL)
+    desk.press(Key.Key_W, CTRL | Modifier.ShiftModifier)
     desk.open(project.folder)
     assert (desk.item, desk.editor.box.text(), desk.answer(item)) == (item, "half more", None)
 

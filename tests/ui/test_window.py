@@ -48,7 +48,7 @@ def test_from_a_new_project_to_an_exported_table(user, tmp_path):
 
 def test_a_recent_project_opens_and_a_wrong_folder_changes_nothing(desk, tmp_path):
     folder = desk.view.project.folder
-    desk.press(Key.Key_W, Modifier.ControlModifier)
+    desk.press(Key.Key_W, Modifier.ControlModifier | Modifier.ShiftModifier)
     recent = desk.window.welcome.recent
     desk.click(recent.viewport(), recent.visualItemRect(recent.item(0)).center())
     desk.press(Key.Key_O, Modifier.ControlModifier)

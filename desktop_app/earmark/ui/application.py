@@ -10,7 +10,7 @@ from types import TracebackType
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
-from earmark.ui.dialogs import MessageDialog, show_error
+from earmark.ui.dialogs import MessageDialog, log_fault, show_error
 from earmark.ui.preferences import Preferences
 from earmark.ui.theme import apply_theme
 from earmark.ui.window import MainWindow
@@ -41,7 +41,9 @@ def errors_shown(window: QWidget) -> Iterator[None]:
     def show(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
         if isinstance(error, KeyboardInterrupt):
             window.close()
-        elif not any(dialog.isVisible() for dialog in window.findChildren(MessageDialog)):
+        elif any(dialog.isVisible() for dialog in window.findChildren(MessageDialog)):
+            log_fault(error)
+        else:
             show_error(window, error)
 
     before, sys.excepthook = sys.excepthook, show

@@ -2,15 +2,19 @@
 
 import platform
 import traceback
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPlainTextEdit, QPushButton, QWidget
+from PySide6.QtCore import Qt, qVersion
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QPlainTextEdit, QPushButton, QWidget
 
 from earmark import __version__
+from earmark.corpus.records import now
 from earmark.errors import EarmarkError, explain
 from earmark.ui.widgets import Part, button, column, heading, label, row
+
+_FAULTS: deque[str] = deque(maxlen=20)  # since Earmark was started
 
 
 class Dialog(QDialog):
@@ -24,6 +28,8 @@ class Dialog(QDialog):
         """The last button is the default. `aside` shares their row."""
         title = heading(self.windowTitle(), 1.25, wrap=True)
         bottom = row(aside, None, *buttons) if aside else row(None, *buttons)
+        if isinstance(aside, QLabel) and aside.wordWrap():
+            bottom.setStretchFactor(aside, 100)
         self.setLayout(column(title, *parts, bottom, margin=20, spacing=14))
         buttons[-1].setDefault(True)
         self.open()
@@ -52,16 +58,32 @@ class MessageDialog(Dialog):
 
 
 def show_error(parent: QWidget | None, error: BaseException, title: str = "That did not work") -> None:
+    log_fault(error)
     if isinstance(error, EarmarkError | OSError):
         MessageDialog(parent, title, explain(error))
         return
-    log = f"Earmark {__version__}, Python {platform.python_version()}, {platform.platform()}\n\n"
     MessageDialog(
         parent,
         "Something went wrong in Earmark",
         "Your saved transcripts are safe. To report the fault, copy this log. It may name your files.",
-        log + "".join(traceback.format_exception(error)),
+        _log(),
     )
+
+
+def log_fault(error: BaseException) -> None:
+    _FAULTS.appendleft(f"{now()}\n{''.join(traceback.format_exception(error))}")
+
+
+def show_log(parent: QWidget) -> None:
+    text = "To report a fault, copy this log. It may name your files."
+    MessageDialog(
+        parent, "The log", text if _FAULTS else "Nothing has gone wrong since Earmark started.", _log()
+    )
+
+
+def _log() -> str:
+    versions = f"Earmark {__version__}, Python {platform.python_version()}, Qt {qVersion()}"
+    return "\n\n".join([f"{versions}, {platform.platform()}", *_FAULTS])
 
 
 def confirm(parent: QWidget, title: str, text: str, verb: str, confirmed: Callable[[], object]) -> None:

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+
+from earmark.ui.keys import Bindings, Command, portable
+from earmark.ui.preferences import Preferences
 
 # Each menu's groups, in order. A group's name is its address.
 _LAYOUT = {
@@ -19,7 +22,8 @@ _LAYOUT = {
 
 
 class Menus:
-    def __init__(self, bar: QMenuBar) -> None:
+    def __init__(self, bar: QMenuBar, preferences: Preferences) -> None:
+        self.bindings = Bindings(preferences)
         self._menus: list[QMenu] = []
         self._groups: dict[str, tuple[QMenu, QAction]] = {}
         for title, groups in _LAYOUT.items():
@@ -30,11 +34,13 @@ class Menus:
 
     def add(self, owner: QObject, group: str, title: str, run: Callable[[], object], *keys: str) -> QAction:
         action = QAction(title, owner)
-        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.setMenuRole(QAction.MenuRole.NoRole)  # macOS would guess one from the title, and move it
         action.setAutoRepeat(False)
         action.triggered.connect(lambda: run())
         menu, end = self._groups[group]
         menu.insertAction(end, action)
+        name, usual = f"{group}/{action.iconText()}", tuple(map(portable, keys))
+        self.bindings.add(Command(name, menu.menuAction().iconText(), action, usual))
         return action
 
     def add_submenu(self, owner: QWidget, group: str, title: str) -> QMenu:
@@ -47,6 +53,7 @@ class Menus:
     def withdraw(self, owner: QObject) -> None:
         """Take away the commands of this part and of all its children."""
         owned = set(owner.findChildren(QAction))
+        self.bindings.commands = [each for each in self.bindings.commands if each.action not in owned]
         for menu in self._menus:
             for action in owned.intersection(menu.actions()):
                 menu.removeAction(action)
@@ -55,8 +62,10 @@ class Menus:
         for menu in self._menus:
             menu.menuAction().setVisible(any(not action.isSeparator() for action in menu.actions()))
 
-    def keyed(self) -> list[QAction]:
-        return [action for menu in self._menus for action in menu.actions() if action.shortcuts()]
+    def commands(self) -> list[Command]:
+        """In the order of the menus."""
+        of = {command.action: command for command in self.bindings.commands}
+        return [of[action] for menu in self._menus for action in menu.actions() if action in of]
 
 
 def confine(widget: QWidget, *actions: QAction) -> None:

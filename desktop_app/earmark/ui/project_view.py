@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -10,12 +9,10 @@ from PySide6.QtWidgets import QWidget
 from earmark.corpus.project import Project
 from earmark.loop.demo import fill_batch
 from earmark.loop.desk import Desk
-from earmark.loop.passages import suits_stretches
 from earmark.loop.rounds import Outcome
-from earmark.loop.settings import change_settings, settings_of
+from earmark.loop.settings import settings_of
 from earmark.loop.tasks import uses_lattices
-from earmark.recognizer.encoder_catalog import encoder_spec
-from earmark.ui.conflicts import ConflictsDialog
+from earmark.ui.conflict_notice import ConflictNotice
 from earmark.ui.desk.empty import EmptyDesk
 from earmark.ui.desk.hand import Hand
 from earmark.ui.desk.page import DeskPage
@@ -25,27 +22,22 @@ from earmark.ui.encoders import EncoderChoice
 from earmark.ui.exporting import Exporter
 from earmark.ui.finding.part import Finding
 from earmark.ui.importing.importer import Importer
-from earmark.ui.notices import Notices, Offers
+from earmark.ui.layout_memory import LayoutMemory
+from earmark.ui.notices import Notices
 from earmark.ui.progress.comparing import Comparer
 from earmark.ui.progress.watcher import ProgressWatcher
+from earmark.ui.project_settings import ProjectSettings
 from earmark.ui.recordings.keeper import RecordingKeeper
-from earmark.ui.settings_dialog import OTHER_ENCODER, SettingsDialog
 from earmark.ui.shell import Shell
 from earmark.ui.timeline.listening import Listening
 from earmark.ui.training import Trainer
 from earmark.ui.widgets import column
 from earmark.ui.writing.part import Writing
-from earmark.wording import counted
 
 _DEMO = (
     "This demo is synthetic speech: calls to a help line. "
     "Type a few yourself, or have the batch filled in and watch the curve fall."
 )
-_STRETCHES = (
-    "These recordings are long. Work through stretches of a minute or two, with their context, "
-    "instead of scattered utterances?"
-)
-_PICKING = {"batch_size", "unit", "strategy", "window_days", "forget_days"}  # settings that shape no model
 
 
 class ProjectView(QWidget):
@@ -71,19 +63,16 @@ class ProjectView(QWidget):
         layout.setContentsMargins(10, 6, 10, 2)
         layout.setStretchFactor(self.desk, 1)
         self.setLayout(layout)
-        shell.menus.add(self, "settings", "&Settings…", self._show_settings, "Ctrl+,")
+        self.settings = ProjectSettings(self, shell)
         shell.menus.add(self, "train", "&Train now", self.trainer.request, "Ctrl+T")
         shell.menus.add(self, "train", "&Stop training", self.trainer.stop, "Ctrl+.")
         self.comparer = Comparer(self, project.folder, shell, self.notices)
-        self._never_imported = not project.items.newest()
-        self._conflicts = 0
-        self._compare_action = shell.menus.add(
-            self, "recordings", "Compare c&onflicting texts…", self._compare
-        )
-        self._compare_action.setEnabled(False)
+        self.conflicts = ConflictNotice(self, project, shell.menus, self.notices, self.listening)
         self.editing = Editing(self, shell)
         self.finding = Finding(self, shell)
         self.writing = Writing(self, shell)
+        self.desk.setObjectName("desk")
+        self._layout = LayoutMemory(self, shell.preferences)
         self._connect()
 
     def start(self, new: bool, paths: list[Path] | None) -> None:
@@ -107,7 +96,7 @@ class ProjectView(QWidget):
         self._shell.status_bar.clear()
         self._shell.status_bar.encoder_asked.disconnect(self.encoders.offer_default)
         self._shell.status_bar.training.stop_asked.disconnect(self.trainer.stop)
-        for part in (self.writing, self.finding, self.editing):
+        for part in (self.writing, self.finding, self.editing, self._layout):
             part.close()
         self.hand.close()
         self.progress.close()
@@ -117,9 +106,10 @@ class ProjectView(QWidget):
     def _connect(self) -> None:
         self.hand.answered.connect(self.progress.measure)
         self.hand.batch_finished.connect(self.trainer.request)
-        self.hand.answered.connect(self._mention_conflicts)
+        self.hand.answered.connect(self.conflicts.mention)
         self.importer.ended.connect(self._take_stock)
-        self.importer.ended.connect(self._offer_stretches)
+        self.importer.ended.connect(self.settings.offer_stretches)
+        self.conflicts.compared.connect(self._take_stock)
         self.progress.recordings_counted.connect(self.desk.queue.show_recordings)
         self.recordings.relinked.connect(self._relinked)
         self.editor.transport.locate_asked.connect(self.recordings.locate)
@@ -135,42 +125,15 @@ class ProjectView(QWidget):
     def _take_stock(self) -> None:
         self.hand.resume()
         self.encoders.remind()
-        self._mention_conflicts()
+        self.conflicts.mention()
         self.progress.measure_all()
         if self.project.items.newest():
             self.trainer.request()
-
-    def _offer_stretches(self) -> None:
-        if not self._never_imported or not self.project.items.newest():
-            return
-        self._never_imported = False
-        if settings_of(self.project).unit == "utterance" and suits_stretches(self.project):
-            offers: Offers = {
-                "Work in stretches": partial(self._apply, unit="stretch"),
-                "Whole recordings": partial(self._apply, unit="recording"),
-                "Keep single utterances": partial(self.notices.withdraw, "stretches"),
-            }
-            self.notices.post("stretches", _STRETCHES, offers, lasting=True)
 
     def _relinked(self) -> None:
         if not self.listening.sound:
             self._load_sound(asked=False)
         self._take_stock()
-
-    def _mention_conflicts(self) -> None:
-        count = len(self.project.conflicts.all())
-        if not count:
-            self.notices.withdraw("conflicts")
-        elif count > self._conflicts or "conflicts" in self.notices.shown:  # if dismissed, only for news
-            text = f"{counted(count, 'text')} changed both here and elsewhere. Yours hold until you choose."
-            self.notices.post("conflicts", text, {"Compare…": self._compare}, warning=True)
-        self._conflicts = count
-        self._compare_action.setEnabled(count > 0)
-
-    def _compare(self) -> None:
-        if self.listening.player.playing:
-            self.listening.toggle()
-        ConflictsDialog(self, self.project).finished.connect(self._take_stock)
 
     def _load_sound(self, asked: bool) -> None:
         self.listening.load(self.hand.card.item if self.hand.card else None, play=asked)
@@ -189,34 +152,3 @@ class ProjectView(QWidget):
         self.notices.fault(
             "training", "The model was not brought up to date.", error, {"Try again": self.trainer.request}
         )
-
-    def _show_settings(self) -> None:
-        SettingsDialog(
-            self,
-            self.hand.desk.author,
-            settings_of(self.project),
-            uses_lattices(self.project),
-            self._save_settings,
-        )
-
-    def _save_settings(self, author: str, changes: dict[str, Any]) -> None:
-        self.hand.desk.author = self._shell.preferences.author = author
-        encoder = changes.pop("encoder", None)
-        if changes:
-            self._apply(**changes)
-        if encoder == OTHER_ENCODER:
-            self.encoders.ask_for_other()
-        elif encoder:
-            self.encoders.choose(encoder_spec(encoder))
-
-    def _apply(self, **changes: Any) -> None:
-        change_settings(self.project, **changes)
-        self.notices.withdraw("stretches")
-        if changes.keys() & _PICKING:
-            self.hand.rerank()
-        if changes.keys() - _PICKING:
-            self.encoders.remind()
-            self.trainer.restart()
-        elif changes.keys() != {"batch_size"}:
-            self.trainer.request()
-        self.progress.measure_all()

@@ -95,6 +95,8 @@ QHeaderView::section {
     background: transparent; color: $quiet; border: none; border-bottom: 1px solid $line; padding: 6px 4px; }
 QListWidget::item { padding: 6px; border-radius: 6px; }
 QListWidget::item:hover, QListWidget::item:selected { background: $accent_wash; color: $text; }
+QListWidget[role=keys] { background: transparent; border: none; outline: 0; }
+QListWidget[role=keys]::item { padding: 0; }
 QProgressBar { background: $line; border: none; border-radius: 3px; min-height: 6px; max-height: 6px; }
 QProgressBar::chunk { background: $accent; border-radius: 3px; }
 QScrollBar { background: transparent; }

@@ -65,9 +65,18 @@ def button(text: str, clicked: Callable[[], object], role: str = "", picture: st
 
 
 def action_button(action: QAction, text: str, role: str = "", picture: str = "") -> QPushButton:
-    """A button that does what a menu entry does, and teaches its key."""
+    """A button that does what a menu entry does, and teaches its key. A key in `text` follows it too."""
     made = button(text, action.trigger, role, picture)
-    made.setToolTip(tooltip(f"{action.iconText()} ({key_of(action)})"))
+    taught = f"({key_of(action)})"
+
+    def follow_key() -> None:
+        key = f"({key_of(action)})" if action.shortcuts() else ""
+        made.setToolTip(tooltip(f"{action.iconText()} {key}".strip()))
+        if taught in text and not picture:
+            made.setText(text.replace(taught, key).strip())
+
+    follow_key()
+    action.changed.connect(follow_key)
     made.setEnabled(action.isEnabled())
     action.enabledChanged.connect(made.setEnabled)
     return made

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from earmark.corpus.project import DATABASE_NAME, Project, is_project
 from earmark.errors import EarmarkError
 from earmark.ui.dialogs import Dialog, confirm, pick_folder, pick_target, show_error
-from earmark.ui.general_menus import add_help, add_themes
+from earmark.ui.general_menus import add_clipboard, add_help, add_themes
 from earmark.ui.jobs import JobQueue, Request
+from earmark.ui.keys import is_function_key, portable, pressed
 from earmark.ui.menus import Menus
 from earmark.ui.preferences import Preferences
 from earmark.ui.shell import Shell
@@ -32,7 +33,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         training, errands = JobQueue(self), JobQueue(self)
         self.shell = Shell(
-            Menus(self.menuBar()), StatusBar(training, errands), preferences, training, errands
+            Menus(self.menuBar(), preferences), StatusBar(training, errands), preferences, training, errands
         )
         self.view: ProjectView | None = None
         self.welcome = WelcomePage(self.ask_for_new, self.ask_for_existing, self.open_demo)
@@ -48,9 +49,10 @@ class MainWindow(QMainWindow):
         menus.add(self, "open", "&Open a project…", self.ask_for_existing, "Ctrl+O")
         menus.add(self, "open", "Open the &demo", self.open_demo)
         self._close = menus.add(
-            self, "leave", "&Close the project", lambda: self._leave(lambda: None), "Ctrl+W"
+            self, "leave", "&Close the project", lambda: self._leave(lambda: None), "Ctrl+Shift+W"
         )
-        menus.add(self, "leave", "&Quit", self.close, "Ctrl+Q")
+        menus.add(self, "leave", "&Quit", self.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+        add_clipboard(self, menus)
         add_themes(self, menus, preferences)
         add_help(self, menus)
         self.resize(1280, 720)
@@ -94,6 +96,15 @@ class MainWindow(QMainWindow):
             )
 
         self._leave(prepare)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A foot pedal works wherever the focus is, even for a command that is confined to the transcript."""
+        keys = pressed(event.key(), event.modifiers())
+        holders = self.shell.menus.bindings.holders(portable(keys)) if keys else []
+        if holders and is_function_key(event.key()) and not event.isAutoRepeat():
+            holders[0].action.trigger()
+        else:
+            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

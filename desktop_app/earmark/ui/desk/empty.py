@@ -27,7 +27,10 @@ class EmptyDesk(Panel):
             return
         if self._hand.desk.project.items.newest():
             self.title.setText("Nothing is left to transcribe")
-            self._advice.setText("Take your work away with Project ▸ Export, or drop more recordings here.")
+            self._advice.setText(
+                "Take your work away with Project ▸ Export, or drop more recordings here.\n"
+                "To go over what is done, open All or Review at the bottom left."
+            )
         else:
             self.title.setText("Drop your recordings here")
             self._advice.setText(
