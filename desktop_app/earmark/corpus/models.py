@@ -24,6 +24,28 @@ class Models:
     def newest(self, task: str) -> ModelRecord | None:
         return next(iter(self._where("task = ? ORDER BY number DESC LIMIT 1", task)), None)
 
+    def current(self, task: str) -> ModelRecord | None:
+        """The model that drafts, ranks and is exported."""
+        return self.held(task) or self.newest(task)
+
+    def held(self, task: str) -> ModelRecord | None:
+        """The earlier model that the user went back to. Nothing is trained until it is released."""
+        clause = "task = ? AND number = (SELECT value FROM settings WHERE name = ?)"
+        return next(iter(self._where(clause, task, f"held:{task}")), None)
+
+    def use(self, model: ModelRecord) -> None:
+        newest = self.newest(model.task)
+        if newest and newest.number == model.number:
+            self.release(model.task)
+        else:
+            self._database.write(
+                "INSERT OR REPLACE INTO settings VALUES (?, ?)", f"held:{model.task}", model.number
+            )
+
+    def release(self, task: str) -> None:
+        """Go on with the newest."""
+        self._database.write("DELETE FROM settings WHERE name = ?", f"held:{task}")
+
     def add(self, model: ModelRecord, check_drafts: Mapping[str, str]) -> None:
         """Its file is at `path(model.id)` already. It replaces an earlier model of the same number."""
         with self._database.transaction():

@@ -15,6 +15,7 @@ from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Item, ModelRecord, digest, draw, now
 from earmark.errors import EarmarkError
 from earmark.loop.batches import ranked
+from earmark.loop.finding.review import listen_again
 from earmark.loop.learner import Learner, Lesson, lesson_of
 from earmark.loop.predictions import Predictions
 from earmark.loop.settings import settings_of
@@ -34,7 +35,7 @@ _RANKING = 1000  # picks kept for the window: many batches' worth
 
 @dataclass(frozen=True)
 class Outcome:
-    model: ModelRecord | None  # the newest; None while there is nothing to learn from
+    model: ModelRecord | None  # the one in use; None while there is nothing to learn from
     trained: bool  # False if that model was there before
     problems: tuple[str, ...]
 
@@ -54,6 +55,7 @@ def idle_passes(folder: Path, task: str = TRANSCRIPT) -> Job[Outcome]:
     with open_round(folder, task) as work:
         yield from work.take_turn()
         yield from work.learner.prepare(work.project.items.all(work.task.kind))
+        yield from work.review()
         improved = yield from work.improve()
         yield from work.score(work.unscored())
         yield from work.complete_curve()
@@ -100,13 +102,15 @@ class Round:
                 return
 
     def outcome(self, trained: bool) -> Outcome:
-        return Outcome(self._newest(), trained, tuple(dict.fromkeys(self.learner.problems)))
+        return Outcome(self._current(), trained, tuple(dict.fromkeys(self.learner.problems)))
 
     def train(self) -> Job[bool]:
         """From the answers alone: drafts older than them would hold the model to its old mistakes."""
+        if self._is_held():
+            return False
         work = self.project.answers.work(self.task.name)
         lesson, learned = (yield from self._lesson()) if work.answers else (None, "")
-        last, previous = self._newest(), self._trained()
+        last, previous = self.project.models.newest(self.task.name), self._trained()
         if not lesson or (last and previous and last.learned == learned):
             return False
         model = yield from self.learner.train(lesson, previous)
@@ -120,7 +124,7 @@ class Round:
     def improve(self) -> Job[bool]:
         """Further passes over the same answers, each of which takes the last model's place on the curve."""
         improved = False
-        while (record := self._newest()) and self._trained():
+        while not self._is_held() and (record := self._current()) and self._trained():
             lesson, learned = yield from self._lesson()
             passes = record.details["passes"]
             if not lesson or learned != record.learned or passes >= self.learner.passes(lesson):
@@ -134,12 +138,20 @@ class Round:
             improved = True
         return improved
 
+    def review(self) -> Job[None]:
+        """Only a model that has been taught the transcripts as they now stand can judge them."""
+        record = self._current()
+        if self.task.name == TRANSCRIPT and record and self._trained():
+            _, learned = yield from self._lesson()
+            if learned == record.learned:
+                yield from listen_again(self.project, self.learner, self._trained())
+
     def never_ranked(self) -> bool:
         with self._predictions() as predictions:
             return not predictions.ranking()
 
     def unscored(self) -> list[Item]:
-        """What the newest model has not drafted yet, the most promising first."""
+        """What the model in use has not drafted yet, the most promising first."""
         if not self.drafting_model():
             return []
         with self._predictions() as predictions:
@@ -153,7 +165,7 @@ class Round:
         return list({item.id: item for item in ready + _first_seconds(items, _UNPREPARED_SECONDS)}.values())
 
     def drafting_model(self) -> Any:
-        """The newest, or what the learner has before any training; None if there is neither."""
+        """The one in use, or what the learner has before any training; None if there is neither."""
         return self._trained() or self._untrained
 
     def score(self, items: Sequence[Item]) -> Job[None]:
@@ -204,7 +216,7 @@ class Round:
     def _with_drafts(self, lesson: Lesson) -> Lesson:
         if not settings_of(self.project).self_training:
             return lesson
-        record = self._newest()
+        record = self._current()
         turn = record and (record.number, record.details["passes"])
         shuffled = sorted(self.learner.ready(lesson.unlabelled), key=lambda item: draw(turn, item.id))
         with self._predictions() as predictions:
@@ -225,14 +237,21 @@ class Round:
         return Predictions(self.project, self.task.name)
 
     def _checks(self) -> list[Item]:
-        return list(self.project.items.some(self.project.checks.all(self.task.name)).values())
+        return list(self.project.items.some(self.project.checks.measuring(self.task.name)).values())
 
-    def _newest(self) -> ModelRecord | None:
-        return self.project.models.newest(self.task.name)
+    def _current(self) -> ModelRecord | None:
+        return self.project.models.current(self.task.name)
+
+    def _is_held(self) -> bool:
+        """Whether the user has gone back to an earlier model. One that cannot be loaded is let go."""
+        models = self.project.models
+        if models.held(self.task.name) and not self._trained():
+            models.release(self.task.name)
+        return models.held(self.task.name) is not None
 
     def _drafter(self) -> str:
         """The name that new drafts go under. Other settings make the drafts stale, as another model does."""
-        record = self._newest()
+        record = self._current()
         return f"{record.id if record and self._trained() else ''}:{digest(self.learner.drafting())}"
 
     @cached_property
@@ -240,7 +259,7 @@ class Round:
         return self.learner.untrained()
 
     def _trained(self) -> Any:
-        record = self._newest()
+        record = self._current()
         if record and (not self._loaded or self._loaded[0] != record.id):
             self._loaded = (record.id, self._load(record))
         return self._loaded[1] if self._loaded else None

@@ -16,6 +16,7 @@ class Status:
     checks: int  # the transcribed ones
     models: int
     encoder: str
+    model: int = 0  # the number of the one in use, which may not be the newest; 0 for none
 
 
 def status_of(project: Project) -> Status:
@@ -23,6 +24,6 @@ def status_of(project: Project) -> Status:
     work = project.answers.work(TRANSCRIPT)
     *_, checks = project.checks.standing(TRANSCRIPT, Kind.UTTERANCE)
     models = len(project.models.all(TRANSCRIPT))
-    return Status(
-        utterances, seconds / 60, work.answers, work.minutes, checks, models, settings_of(project).encoder
-    )
+    current, encoder = project.models.current(TRANSCRIPT), settings_of(project).encoder
+    number = current.number if current else 0
+    return Status(utterances, seconds / 60, work.answers, work.minutes, checks, models, encoder, number)

@@ -1,4 +1,4 @@
-"""The newest model, for a colleague or a program."""
+"""The model in use, for a colleague or a program."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -48,7 +48,7 @@ def _shareable(project: Project) -> Job[tuple["Model", str]]:
         raise EarmarkError(
             f"{project.folder} runs on imported lattices, so it has no speech model of its own."
         )
-    record = project.models.newest(TRANSCRIPT)
+    record = project.models.current(TRANSCRIPT)
     if not record:
         raise EarmarkError(f"{project.folder} has no model yet: transcribe a batch, and train.")
     restricted = project.recordings.restricted()

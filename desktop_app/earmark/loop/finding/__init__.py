@@ -1,0 +1,1 @@
+"""Ways to an utterance outside the batch: the table, search and review."""
