@@ -12,8 +12,10 @@ from earmark.loop.predictions import Predictions
 from earmark.loop.rounds import idle_passes, retrain
 from earmark.loop.settings import change_settings
 from earmark.loop.tasks import task_of
+from earmark.loop.typing_help import TypingHelp
 from earmark.progress import finish
 from earmark.recognizer.model_file import read_model
+from tests.benchmarks.typist import loaded_suggester
 from tests.factories import QUICK, add_items, answer, bring, demo_project, demo_rows, demo_table, noise_file
 
 
@@ -40,6 +42,17 @@ def test_a_round_drafts_the_pool_and_is_not_repeated(trained):
         assert predictions.all().keys() >= pool
         assert predictions.ranking().keys() == pool
     assert not finish(retrain(trained.folder)).trained
+
+
+def test_a_round_leaves_what_the_window_needs_to_decode_again(trained):
+    item = trained.items.unanswered(Kind.UTTERANCE, TRANSCRIPT)
+    item = next(each for each in item if not trained.checks.holds(TRANSCRIPT, each.id))
+    with Predictions(trained, TRANSCRIPT) as predictions:
+        prediction = predictions.get(item.id)
+    assert (
+        loaded_suggester(TypingHelp(trained), item, prediction).continuer.rest([""])
+        == prediction.value.split()
+    )
 
 
 def test_the_alphabet_grows_and_check_items_teach_nothing(trained):

@@ -105,6 +105,7 @@ def test_the_draft_enters_the_box_only_when_asked_and_is_recorded_as_such(desk):
     first = desk.item
     assert desk.editor.box.text() == ""
     desk.press(Key.Key_D, CTRL)
+    desk.wait(lambda: desk.view.listening.heard)
     desk.press(Key.Key_Return)
     second = desk.item
     desk.type("mine")
@@ -114,6 +115,7 @@ def test_the_draft_enters_the_box_only_when_asked_and_is_recorded_as_such(desk):
     desk.press(Key.Key_D, CTRL)
     desk.click_entry(0)
     desk.click_entry(1)
+    desk.wait(lambda: desk.view.listening.heard)
     desk.enter("a")
     third = desk.item
     desk.enter("wa obia")

@@ -10,6 +10,7 @@ from earmark.audio.reading import read
 from earmark.lattice.network import ConfusionNetwork, Slot
 from earmark.loop.clips import clip_of
 from earmark.loop.importing.run import ImportOptions, import_paths
+from earmark.loop.typing_help import shown_slots
 from earmark.progress import finish
 from earmark.ui.timeline.network_layout import spread
 from earmark.ui.wording import clock
@@ -94,7 +95,7 @@ def test_missing_audio_is_named_and_plays_once_it_is_back(desk, tmp_path):
 def test_slots_sit_under_their_sound_with_posteriors_and_the_empty_word(desk):
     lane, waveform = desk.editor.network, desk.editor.waveform
     slots = (Slot(0.2, 0.6, (("<i>", 0.75), ("", 0.25))), Slot(1.0, 1.6, (("obia", 1.0),)))
-    lane.show_network(ConfusionNetwork(slots), "")
+    lane.show_slots(slots, "")
     lane.repaint()
     boxes = lane.boxes()
     assert [box.center().x() for box in boxes] == pytest.approx([waveform.x_of(0.4), waveform.x_of(1.3)])
@@ -104,7 +105,7 @@ def test_slots_sit_under_their_sound_with_posteriors_and_the_empty_word(desk):
 
 def test_sixty_words_scroll_with_the_waveform_instead_of_overlapping(desk):
     lane = desk.editor.network
-    lane.show_network(ConfusionNetwork((Slot(None, None, (("ámitúúngá", 1.0),)),) * 60), "")
+    lane.show_slots((Slot(None, None, (("ámitúúngá", 1.0),)),) * 60, "")
     desk.wait(lambda: desk.editor.waveform.width() > desk.window.width())
     boxes = lane.boxes()
     assert all(boxes[at].right() < boxes[at + 1].left() for at in range(59))
@@ -126,7 +127,6 @@ def test_clock_carries_when_it_rounds():
     assert [clock(59.96, 1), clock(187), clock(3787.24, 1)] == ["1:00.0", "3:07", "1:03:07.2"]
 
 
-def test_a_slot_is_headed_by_the_drafts_word_even_if_a_rival_is_likelier(desk):
-    lane = desk.editor.network
-    lane.show_network(ConfusionNetwork((Slot(0.1, 0.5, (("", 0.5), ("wa", 0.3), ("ma", 0.2)), 2),)), "")
-    assert lane.slots[0].alternatives == (("ma", 0.2), ("", 0.5), ("wa", 0.3))
+def test_a_slot_is_headed_by_the_drafts_word_even_if_a_rival_is_likelier():
+    slots = shown_slots(ConfusionNetwork((Slot(0.1, 0.5, (("", 0.5), ("wa", 0.3), ("ma", 0.2)), 2),)))
+    assert slots[0].alternatives == (("ma", 0.2), ("", 0.5), ("wa", 0.3))

@@ -11,6 +11,7 @@ from earmark.selection.pool import Pick, Prediction
 _TABLES = (
     """CREATE TABLE IF NOT EXISTS predictions (task TEXT, item TEXT, model TEXT, value TEXT,
        confidences TEXT, scores TEXT, detail TEXT, PRIMARY KEY (task, item))""",
+    "CREATE TABLE IF NOT EXISTS frames (task TEXT, item TEXT, frames BLOB, PRIMARY KEY (task, item))",
     "CREATE TABLE IF NOT EXISTS rankings (task TEXT PRIMARY KEY, picks TEXT)",
 )
 
@@ -36,6 +37,16 @@ class Predictions:
                 for item, p in predictions.items()
             ],
         )
+        self._database.write_many(
+            "INSERT OR REPLACE INTO frames VALUES (?, ?, ?)",
+            [(self._task, item, p.frames) for item, p in predictions.items()],
+        )
+
+    def frames(self, item: str) -> bytes:
+        stored = self._database.value(
+            "SELECT frames FROM frames WHERE task = ? AND item = ?", self._task, item
+        )
+        return stored or b""
 
     def get(self, item: str) -> Prediction | None:
         return self.some([item]).get(item)

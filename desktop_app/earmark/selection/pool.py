@@ -23,6 +23,7 @@ class Prediction:
     detail: str = ""  # for the screen, in the learner's own JSON; left out of bulk reads
     model: str = ""
     taught: bool = False  # the model has learned the answer, so the guess says nothing of its error
+    frames: bytes = b""  # for decoding again as the user types; stored apart, and read only on request
 
 
 @dataclass(frozen=True)

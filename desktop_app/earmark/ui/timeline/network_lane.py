@@ -1,75 +1,110 @@
 """The confusion network: under each stretch of sound, the words that compete for it."""
 
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QHelpEvent, QMouseEvent, QPainter, QPolygonF
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QHelpEvent, QMouseEvent, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QToolTip
 
-from earmark.lattice.network import UNSURE, ConfusionNetwork, Slot
+from earmark.lattice.network import UNSURE, Slot
 from earmark.ui.theme import colours, scaled
+from earmark.ui.timeline.lane import Lane
 from earmark.ui.timeline.listening import Listening
 from earmark.ui.timeline.network_layout import spread
-from earmark.ui.timeline.view import Lane
 from earmark.ui.widgets import tooltip
 
 EMPTY_WORD = "∅"
-_LEAST_POSTERIOR = 0.05
-_MOST_ALTERNATIVES = 4
-_GAP, _PADDING, _FUNNEL, _WIDEST = 4, 6, 22, 260  # pixels
+_GAP, _PADDING, _FUNNEL, _WIDEST = 4, 5, 14, 260  # pixels
+_LEAST_ROWS = 3
+_AROUND_SECONDS = 0.06  # a word's times are rough, and a clipped word is hard to judge
 
 
 def percent(posterior: float) -> str:
     return f"{posterior:.0%}"
 
 
-def headed(slot: Slot) -> Slot:
-    """The draft's word first, which need not be the likeliest, and then its rivals."""
-    rivals = slot.alternatives[: slot.chosen] + slot.alternatives[slot.chosen + 1 :]
-    return Slot(slot.start, slot.end, (slot.alternatives[slot.chosen], *rivals))
-
-
 class NetworkLane(Lane):
+    word_chosen = Signal(int, str)  # a slot, and one of its words
+    cursor_moved = Signal(QRectF)  # to the slot in this box
+
     def __init__(self, listening: Listening) -> None:
         super().__init__(listening, "The model's guesses")
-        self.slots: tuple[Slot, ...] = ()
+        self.slots: Sequence[Slot] = ()
         self.note = ""
-        self._widths: list[float] = []
+        self.current: int | None = None  # the text cursor's slot
+        self._written: Mapping[int | None, str] = {}
         self._heard: int | None = None
-        self.setMinimumHeight(_FUNNEL + self._row_height())
+        self.set_script(scaled(self.font(), 1.05), right_to_left=False)
         listening.moved.connect(self._follow)
 
-    def show_network(self, network: ConfusionNetwork, note: str) -> None:
-        """The note is shown if there are no words."""
-        self.slots = tuple(map(headed, network.pruned(_LEAST_POSTERIOR, _MOST_ALTERNATIVES).slots))
-        self.note = "" if self.slots else note
-        self._widths = [self._width(slot) + _GAP for slot in self.slots]
+    def set_script(self, font: QFont, right_to_left: bool) -> None:
+        """Slots that have times keep the order of the sound, whichever way their words are written."""
+        self._word_font, self._right_to_left = font, right_to_left
+        self._figure_font = scaled(self.font(), 0.78)
+        self._row = QFontMetrics(font).height() + 7
+        self.setMinimumHeight(_FUNNEL + _LEAST_ROWS * self._row + 2)
+        self.show_slots(self.slots, self.note)
+
+    def show_slots(self, slots: Sequence[Slot], note: str) -> None:
+        """Each slot has the draft's word first. The note is shown if there are none."""
+        self.slots, self.note = slots, "" if slots else note
+        self.current, self._written = None, {}
+        self._widths = [self._width(slot) + _GAP for slot in slots]
         self.setMinimumWidth(round(sum(self._widths)))
-        self.setAccessibleDescription(self.note or network.text)
+        self.setAccessibleDescription(self.note or " ".join(slot.word for slot in slots if slot.word))
         self.update()
+
+    def show_cursor(self, slot: int | None, written: Mapping[int | None, str]) -> None:
+        """`written` has the word that the transcript holds for a slot."""
+        before, self.current, self._written = self.current, slot, written
+        if slot is not None and slot != before:
+            self.cursor_moved.emit(self.boxes()[slot])
+        self.update()
+
+    def play_slot(self, at: int) -> None:
+        start, end = self._span(at)
+        self.listening.play_span(start - _AROUND_SECONDS, end + _AROUND_SECONDS)
 
     def boxes(self) -> list[QRectF]:
         """One for each slot, as tall as the alternatives that fit."""
-        centres = [
-            self.x_of(sum(self._span(at)) / 2) if self._in_time(at) else 0.0 for at in range(len(self.slots))
-        ]
-        lefts, row = spread(centres, self._widths, self.width()), self._row_height()
-        rows = max(1, (self.height() - _FUNNEL) // row)
+        timed = self._is_timed()
+        centres = [self.x_of(sum(self._span(at)) / 2) if timed else 0.0 for at in range(len(self.slots))]
+        lefts = spread(centres, self._widths, self.width())
+        if self._right_to_left and not timed:
+            lefts = [self.width() - left - width for left, width in zip(lefts, self._widths, strict=True)]
+        rows = max(1, (self.height() - _FUNNEL - 2) // self._row)
         return [
-            QRectF(left + _GAP / 2, _FUNNEL, width - _GAP, row * min(rows, len(slot.alternatives)))
+            QRectF(left + _GAP / 2, _FUNNEL, width - _GAP, self._row * min(rows, len(slot.alternatives)))
             for slot, left, width in zip(self.slots, lefts, self._widths, strict=True)
         ]
+
+    def cell(self, box: QRectF, rank: int) -> QRectF:
+        return QRectF(box.left(), box.top() + rank * self._row, box.width(), self._row)
 
     def draw(self, painter: QPainter, area: QRect) -> None:
         if self.note:
             painter.setPen(QColor(colours().quiet))
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-            painter.drawText(self.rect().adjusted(40, 0, -40, 0), flags, self.note)
+            painter.drawText(self.visibleRegion().boundingRect().adjusted(20, 0, -20, 0), flags, self.note)
+        if self._right_to_left:
+            painter.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
+        timed = self._is_timed()
         for at, box in enumerate(self.boxes()):
-            self._draw_slot(painter, at, box)
+            reach = [box.left(), box.right(), *(map(self.x_of, self._span(at)) if timed else ())]
+            if min(reach) <= area.right() + 2 and max(reach) >= area.left() - 2:
+                self._draw_slot(painter, at, box, timed)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        at = self._slot_at(event.position())
-        if at is not None and event.button() == Qt.MouseButton.LeftButton:
-            self.listening.play(self._span(at)[0])
+        """A word is chosen; above the words, or with the right button, its slot is heard."""
+        point = event.position()
+        if (at := self._slot_at(QPointF(point.x(), max(point.y(), _FUNNEL)))) is None:
+            return
+        if event.button() == Qt.MouseButton.LeftButton and point.y() >= _FUNNEL:
+            alternatives = self.slots[at].alternatives
+            rank = min(int(point.y() - _FUNNEL) // self._row, len(alternatives) - 1)
+            self.word_chosen.emit(at, alternatives[rank][0])
+        else:
+            self.play_slot(at)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
@@ -84,9 +119,10 @@ class NetworkLane(Lane):
             f"{percent(p)}\t{word or EMPTY_WORD + ' (no word here)'}"
             for word, p in self.slots[at].alternatives
         ]
-        return tooltip("\n".join(["How likely the model finds each word (its posterior):", *lines]))
+        title = "How likely the model finds each word (its posterior):"
+        return tooltip("\n".join([title, *lines, "Click a word to use it. Right-click to hear it."]))
 
-    def _draw_slot(self, painter: QPainter, at: int, box: QRectF) -> None:
+    def _draw_slot(self, painter: QPainter, at: int, box: QRectF, timed: bool) -> None:
         look, slot = colours(), self.slots[at]
         top_word, confidence = slot.alternatives[0]
         ink, wash = (
@@ -94,10 +130,10 @@ class NetworkLane(Lane):
         )
         if not top_word:
             ink, wash = look.quiet, look.window
-        row, (start, end) = self._row_height(), map(self.x_of, self._span(at))
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(wash))
-        if top_word and self._in_time(at):  # a gap's time overlaps its neighbours'
+        painter.setBrush(QColor(ink if at == self._heard else wash))
+        if top_word and timed:  # a gap's time overlaps its neighbours'
+            start, end = map(self.x_of, self._span(at))
             corners = [
                 (start + 1, 3),
                 (end - 1, 3),
@@ -106,71 +142,59 @@ class NetworkLane(Lane):
             ]
             painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
             painter.fillRect(QRectF(start + 1, 1, max(1, end - start - 2), 2), QColor(ink))
-        painter.drawRoundedRect(QRectF(box.left(), box.top(), box.width(), row), 5, 5)
+        painter.setBrush(QColor(wash))
+        painter.drawRoundedRect(self.cell(box, 0), 5, 5)
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.setPen(QColor(ink if at == self._heard else look.line))
+        painter.setPen(QPen(QColor(look.text), 2) if at == self.current else QPen(QColor(look.line)))
         painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
-        for rank, (word, posterior) in enumerate(slot.alternatives[: round(box.height() / row)]):
-            cell = QRectF(
-                box.left() + _PADDING, box.top() + rank * row + 2, box.width() - 2 * _PADDING, row - 5
-            )
-            painter.setFont(self._word_font(rank))
-            painter.setPen(QColor(look.text if word else look.quiet))
-            text = painter.fontMetrics().elidedText(word or EMPTY_WORD, Qt.TextElideMode.ElideMiddle, _WIDEST)
-            painter.drawText(cell, Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextDontClip, text)
-            self._draw_posterior(painter, cell, posterior, ink if rank == 0 else look.quiet)
+        for rank, (word, posterior) in enumerate(slot.alternatives[: round(box.height() / self._row)]):
+            cell = self.cell(box, rank).adjusted(_PADDING, 1, -_PADDING, -3)
+            self._draw_word(painter, cell, word, self._written.get(at) == word)
+            self._draw_posterior(painter, cell, posterior, look.quiet if rank else ink)
+
+    def _draw_word(self, painter: QPainter, cell: QRectF, word: str, written: bool) -> None:
+        painter.setFont(scaled(self._word_font, 1, bold=written))
+        painter.setPen(QColor(colours().text if word else colours().quiet))
+        text = painter.fontMetrics().elidedText(word or EMPTY_WORD, Qt.TextElideMode.ElideMiddle, _WIDEST)
+        painter.drawText(cell, Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextDontClip, text)
 
     def _draw_posterior(self, painter: QPainter, cell: QRectF, posterior: float, ink: str) -> None:
-        painter.setFont(self._figure_font())
+        painter.setFont(self._figure_font)
         painter.setPen(QColor(ink))
-        painter.drawText(cell.adjusted(0, 0, 0, -3), Qt.AlignmentFlag.AlignBottom, percent(posterior))
-        bar = QRectF(cell.left(), cell.bottom() - 3, cell.width(), 2)
-        painter.fillRect(bar, QColor(colours().line))
-        bar.setWidth(bar.width() * posterior)
-        painter.fillRect(bar, QColor(ink))
+        painter.drawText(
+            cell, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignTrailing, percent(posterior)
+        )
+        length = cell.width() * posterior
+        left = cell.right() - length if self._right_to_left else cell.left()
+        painter.fillRect(QRectF(left, cell.bottom() - 2, length, 2), QColor(ink))
 
-    def _in_time(self, at: int) -> bool:
-        """Without times, or sound to set them against, the slots read like a line of text."""
+    def _is_timed(self) -> bool:
         item = self.listening.item
-        return bool(item and item.recording) and self.slots[at].start is not None
+        return bool(item and item.seconds > 0) and all(None not in (s.start, s.end) for s in self.slots)
 
     def _span(self, at: int) -> tuple[float, float]:
-        """Slots without times share the utterance evenly."""
+        """A slot without times takes an equal share of the utterance."""
         slot, share = self.slots[at], self.seconds / len(self.slots)
-        return (
-            (at * share, (at + 1) * share)
-            if slot.start is None or slot.end is None
-            else (slot.start, slot.end)
-        )
+        if slot.start is None or slot.end is None:
+            return at * share, (at + 1) * share
+        return slot.start, slot.end
 
     def _slot_at(self, point: QPointF) -> int | None:
         return next((at for at, box in enumerate(self.boxes()) if box.contains(point)), None)
 
     def _follow(self) -> None:
-        player = self.listening.player
-        spans = [
-            (at, *self._span(at)) for at, slot in enumerate(self.slots) if slot.word and self._in_time(at)
-        ]
-        heard = next(
-            (at for at, start, end in spans if player.playing and start <= player.position < end), None
-        )
+        heard, now = None, self.listening.position
+        if self.listening.playing and self._is_timed():
+            spans = ((at, *self._span(at)) for at, slot in enumerate(self.slots) if slot.word)
+            heard = next((at for at, start, end in spans if start <= now < end), None)
         if heard != self._heard:
             self._heard = heard
             self.update()
 
-    def _word_font(self, rank: int) -> QFont:
-        return scaled(self.font(), 1.1 if rank == 0 else 1, bold=rank == 0)
-
-    def _figure_font(self) -> QFont:
-        return scaled(self.font(), 0.8)
-
-    def _row_height(self) -> int:
-        return QFontMetrics(self._word_font(0)).height() + QFontMetrics(self._figure_font()).height() + 8
-
     def _width(self, slot: Slot) -> float:
-        words = (
-            QFontMetrics(self._word_font(r)).horizontalAdvance(w)
-            for r, (w, _) in enumerate(slot.alternatives)
+        words, figures = QFontMetrics(scaled(self._word_font, 1, bold=True)), QFontMetrics(self._figure_font)
+        widths = (
+            min(words.horizontalAdvance(word or EMPTY_WORD), _WIDEST) + figures.horizontalAdvance(percent(p))
+            for word, p in slot.alternatives
         )
-        figure = QFontMetrics(self._figure_font()).horizontalAdvance(percent(slot.alternatives[0][1]))
-        return min(max(figure, *words), _WIDEST) + 2 * _PADDING
+        return max(widths) + 2 * _PADDING + 3

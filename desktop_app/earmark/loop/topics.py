@@ -1,0 +1,10 @@
+"""What an utterance is about, which makes some words likelier."""
+
+from earmark.corpus.records import Item
+
+
+def topic_of(item: Item) -> str:
+    """A table's `topic` column, or else the recording."""
+    return next(
+        (value for name, value in item.extra.items() if name.lower() == "topic"), item.recording or ""
+    )
