@@ -6,7 +6,6 @@ correcting them towards the model would flatter the curve.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
@@ -45,7 +44,7 @@ def listen_again(project: Project, learner: Learner[Any], model: Any) -> Job[Non
         opinions = yield from restated(job, Progress("Looking for slips in the transcripts", at, len(items)))
         with Predictions(project, REVIEW) as predictions:
             for item, opinion in opinions.items():
-                predictions.put(wanted[item], {item: replace(opinion, detail="")})
+                predictions.put(wanted[item], {item: Prediction(opinion.value, opinion.confidences)})
 
 
 def disagreements(folder: Path) -> list[Hit]:
