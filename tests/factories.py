@@ -14,7 +14,7 @@ from earmark.loop.importing.run import ImportOptions, import_paths
 from earmark.loop.settings import change_settings
 from earmark.progress import finish
 
-QUICK = {"encoder": "log-mel", "effort": 0.05}
+QUICK = {"encoder": "log-mel", "effort": 0.05, "speed_copies": False}
 
 
 def noise_file(path, seconds=1.0, seed=0, rate=8000, channels=1):

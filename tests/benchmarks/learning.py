@@ -20,12 +20,11 @@ PLAIN = "--strategy random --no-self-training"
 RUNS = {
     "default": ("mboshi", 0, True, "--minutes 20"),
     "random": ("mboshi", 0, True, f"--minutes 5,10,20,40 {PLAIN}"),
-    "selection": ("mboshi", 0, True, "--minutes 5,10,20 --no-self-training"),
-    "self-training": ("mboshi", 0, True, "--minutes 20 --strategy random"),
+    "selection": ("mboshi", 0, True, "--minutes 10,20 --no-self-training"),
     "stretches": ("mboshi", 0, True, "--minutes 20 --unit stretch"),
     "an4-default": ("an4", 0, True, "--minutes 5"),
-    "an4-random": ("an4", 0, True, f"--minutes 5,10 {PLAIN}"),
-    "w2v-bert": ("mboshi", 1138, False, f"--minutes 20,60 {PLAIN} --encoder w2v-bert"),
+    "an4-random": ("an4", 0, True, f"--minutes 5 {PLAIN}"),
+    "w2v-bert": ("mboshi", 1138, False, f"--minutes 20,60 {PLAIN} --encoder w2v-bert --set speed_copies=off"),
 }
 COLUMNS = ("minutes", "characters", "cer", "wer", "predicted_cer", "confidence_auc", "calibration_error")
 
@@ -76,9 +75,8 @@ def report(measured):
             )
             print(name, len(point), *means, " ".join(f"{cer:.2f}" for cer in point[:, 2]), sep="\t")
     for name, table in measured.items():
-        rival = measured.get("an4-random" if name.startswith("an4") else "random")
-        if rival is not None and "random" not in name and name != "w2v-bert":
-            curve, last = rival.mean(0)[::-1], table.mean(0)[-1]
+        if name in ("default", "selection", "stretches") and "random" in measured:
+            curve, last = measured["random"].mean(0)[::-1], table.mean(0)[-1]
             worth = [
                 np.exp(np.interp(np.log(last[2]), np.log(curve[:, 2]), np.log(curve[:, c]), left=np.inf))
                 for c in (0, 1)
@@ -96,13 +94,13 @@ def draw(measured, path):
     styles = {
         "random": ("#666", "o"),
         "selection": ("#0072b2", "s"),
-        "self-training": ("#e69f00", "t"),
+        "stretches": ("#e69f00", "t"),
         "default": ("#009e73", "star"),
     }
     for column, title in enumerate(("Minutes transcribed", "Characters typed")):
         plot = figure.addPlot(labels={"bottom": title, "left": "Letters wrong (%)"})
         plot.addLegend(offset=(-10, 10))
-        for name in styles.keys() & measured.keys():
+        for name in filter(measured.__contains__, styles):
             points, (colour, symbol) = measured[name].mean(0), styles[name]
             pen = pyqtgraph.mkPen(colour, width=2)
             plot.plot(

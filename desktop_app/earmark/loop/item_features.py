@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from earmark.recognizer.encoders import Encoder
 
 _BATCH_SECONDS = 60.0
+_COPY_RATES = (14400, 17600)  # heard as 16 kHz, these are a tenth faster and slower
 _SPARE_BYTES = 200_000_000  # the cache must never take the room that the next transcript needs
 
 
@@ -70,6 +71,20 @@ class ItemFeatures:
             found |= {item.id: self._cache.get(_key(item)) for item in usable}
         return {item: features for item, features in found.items() if features is not None}
 
+    def copies(self, items: Sequence[Item]) -> Job[dict[str, tuple[Features, ...]]]:
+        """By item, the features of its audio at other speeds."""
+        copies = {}
+        for at, item in enumerate(items):
+            yield Progress("Listening at other speeds", at, len(items))
+            rates = {f"{_key(item)}@{rate}": rate for rate in _COPY_RATES}
+            found = {key: self._cache.get(key) for key in rates}
+            if not all(found.values()):
+                waves = {key: self._wave(item, rate) for key, rate in rates.items()}
+                self._store({key: wave for key, wave in waves.items() if wave is not None})
+                found = {key: self._cache.get(key) for key in rates}
+            copies[item.id] = tuple(filter(None, found.values()))
+        return copies
+
     def nonspeech(self) -> list[Features]:
         waves = nonspeech_waves()
         if not all(map(self._cache.get, waves)):
@@ -92,13 +107,13 @@ class ItemFeatures:
     def _store(self, waves: dict[str, np.ndarray]) -> None:
         self._cache.put(dict(zip(waves, self._encoder.encode(list(waves.values())), strict=True)))
 
-    def _wave(self, item: Item) -> np.ndarray | None:
+    def _wave(self, item: Item, rate: int = 16000) -> np.ndarray | None:
         if item.seconds > LONGEST_SECONDS:
             limit = f"{LONGEST_SECONDS / 60:.0f} minutes"
             self._problems.append(f"{self.describe(item)} lasts over {limit}, so the model leaves it out.")
             return None
         try:
-            return read(clip_of(self._project, item))
+            return read(clip_of(self._project, item), rate)
         except (EarmarkError, OSError) as error:
             self._problems.append(explain(error))
             return None

@@ -37,7 +37,7 @@ _layouts: WeakKeyDictionary[Project, tuple[object, Layout]] = WeakKeyDictionary(
 
 
 def layout_of(project: Project, kind: Kind) -> Layout:
-    revision = kind, project.items.newest(), project.items.totals(kind)
+    revision = kind, project.items.newest(), project.items.totals(kind), project.items.turns()
     if project not in _layouts or _layouts[project][0] != revision:
         items = project.items.all(kind)
         runs = {run[0].id: run for run in _runs(items, project.recordings.all())}

@@ -34,6 +34,7 @@ class Settings:
     seed: int = 0
     effort: float = 1.0  # scales the training steps
     self_training: bool = True
+    speed_copies: bool = True  # learn scarce transcripts at other speeds too, for two more encoder passes
     smoothing: str = Recipe.smoothing
     weighting: str = Recipe.weighting
     least_confidence: float = Recipe.least_confidence

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TypeVar
@@ -10,6 +11,7 @@ import numpy as np
 
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Item
+from earmark.errors import EarmarkError
 from earmark.lattice.graph import Lattice, Scales
 from earmark.lattice.network import ConfusionNetwork
 from earmark.lattice.posteriors import sample_paths
@@ -17,9 +19,11 @@ from earmark.loop.background import background_names, background_of, seed_of
 from earmark.loop.item_features import ItemFeatures
 from earmark.loop.learner import Lesson
 from earmark.loop.settings import Settings
+from earmark.loop.topics import topic_of
 from earmark.progress import Job, Progress
 from earmark.recognizer.encoder_catalog import encoder_spec
 from earmark.recognizer.feature_cache import Features
+from earmark.recognizer.handover import pack_frames, write_wording
 from earmark.recognizer.lessons import Drafted, Material, Transcribed
 from earmark.recognizer.model import Model, half_of
 from earmark.recognizer.model_file import read_model, write_model
@@ -30,6 +34,7 @@ from earmark.selection.pool import DISAGREEMENT, EDITS, ENTROPY, Prediction
 T = TypeVar("T")
 
 _CHUNK = 128  # utterances whose features are in memory at once
+_SCARCE_SECONDS = 90 * 60  # with less transcribed, copies at other speeds are worth their encoding
 _READINGS = 8  # paths drawn from a lattice, to estimate its expected counts
 _WAITED_EFFORT = 0.5  # of a full training, when starting from the last model while the linguist waits
 
@@ -47,7 +52,12 @@ class TranscriptLearner:
         self._recognizers: dict[int | None, Recognizer] = {}
 
     def recipe(self) -> object:
-        return self._recipe, self._settings.self_training, background_names(self._project)
+        return (
+            self._recipe,
+            self._settings.self_training,
+            self._settings.speed_copies,
+            background_names(self._project),
+        )
 
     def drafting(self) -> object:
         return self._settings.strategy == "committee", seed_of(self._project) and background_names(
@@ -79,9 +89,13 @@ class TranscriptLearner:
         source, background = self._source(self._settings.encoder), background_of(self._project)
         items = {item.id: item for item, _ in lesson.labelled}
         features = yield from source.load(list(items.values()))
+        scarce = (
+            self._settings.speed_copies and sum(item.seconds for item in items.values()) < _SCARCE_SECONDS
+        )
+        copies = yield from source.copies([items[name] for name in features if scarce])
         material = Material(
             [
-                Transcribed(item.id, text, features.get(item.id), _topic(item))
+                Transcribed(item.id, text, features.get(item.id), topic_of(item), copies.get(item.id, ()))
                 for item, text in lesson.labelled
             ],
             (yield from self._drafted(lesson, previous)),
@@ -102,7 +116,7 @@ class TranscriptLearner:
 
     def predict(self, model: Model, items: Sequence[Item]) -> Job[dict[str, Prediction]]:
         def predict(recognizer: Recognizer, item: Item, features: Features, frames: np.ndarray) -> Prediction:
-            draft = recognizer.draft(frames, _topic(item))
+            draft = recognizer.draft(frames, topic_of(item))
             network = draft.network
             scores = {EDITS: round(draft.expected_edits, 3), ENTROPY: round(draft.entropy, 3)}
             if self._settings.strategy == "committee":
@@ -111,14 +125,19 @@ class TranscriptLearner:
                 scores[DISAGREEMENT] = disagreements(recognizer, [features], [network.text])[0]
             confidences = [round(word.confidence, 3) for word in network.words()]
             return Prediction(
-                network.text, confidences, scores, network.to_json(), taught=item.id in model.taught
+                network.text,
+                confidences,
+                scores,
+                network.to_json(),
+                taught=item.id in model.taught,
+                frames=pack_frames(frames, model.alphabet),
             )
 
         return self._each(model, items, predict)
 
     def lattices(self, model: Model, items: Sequence[Item]) -> Job[dict[str, tuple[Lattice, Scales]]]:
         return self._each(
-            model, items, lambda r, item, _, frames: (r.lattice(frames, _topic(item)), r.scales)
+            model, items, lambda r, item, _, frames: (r.lattice(frames, topic_of(item)), r.scales)
         )
 
     def save(self, model: Model, path: Path) -> None:
@@ -162,6 +181,9 @@ class TranscriptLearner:
             for half, group in groups.items():
                 if half not in self._recognizers or self._recognizers[half].model is not model:
                     self._recognizers[half] = Recognizer(model, half)
+                    if half is not None:
+                        with suppress(EarmarkError):  # the window may be reading the last one
+                            write_wording(model, half, self._project.cache_folder)
                 recognizer = self._recognizers[half]
                 heard = recognizer.log_probs([features[item.id] for item in group])
                 for item, frames in zip(group, heard, strict=True):
@@ -172,10 +194,3 @@ class TranscriptLearner:
         if encoder not in self._sources:
             self._sources[encoder] = ItemFeatures(self._project, encoder_spec(encoder), self.problems)
         return self._sources[encoder]
-
-
-def _topic(item: Item) -> str:
-    """A table's `topic` column, or else the recording."""
-    return next(
-        (value for name, value in item.extra.items() if name.lower() == "topic"), item.recording or ""
-    )

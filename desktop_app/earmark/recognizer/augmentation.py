@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numba
 import numpy as np
@@ -56,6 +56,14 @@ class Augmenter:
         while True:
             while len(waiting) < _WAITING:
                 example = next(order)
+                if example.copies:
+                    versions = (example.features, *example.copies)
+                    version = versions[self._random.integers(len(versions))]
+                    example = (
+                        replace(example, features=version)
+                        if fits(version.frames, example.labels)
+                        else example
+                    )
                 length = round(example.features.frames * math.exp(self._random.uniform(-_STRETCH, _STRETCH)))
                 waiting.append((example, length if fits(length, example.labels) else example.features.frames))
             chosen: list[tuple[Example, int]] = []

@@ -16,21 +16,21 @@ from earmark.recognizer.evidence import COLUMNS
 Reals = NDArray[np.float64]
 
 METHODS = {"hybrid": COLUMNS, "posterior": ("posterior",), "ratio": ("ratio",)}
-# How firmly a weight is held to its starting value, as the worth of about four times so many words.
-_FIRMNESS = 3.0
+# Starting weights, from Mboshi's dev set. They describe the model more than the language, and a fold of a
+# few dozen utterances is too small to find a dozen weights unaided.
+_USUAL_RIGHT = (0.37, 0.2, -0.25, -1.5, 1.4, 0.4, 0.25, 1.2, 0.25, 0.4, -0.3, -3.3)
+_USUAL_WRONG_LETTERS = (-0.27, -0.2, 0.1, 1.6, -1.0, -0.15, -0.3, -0.5, 0.05, -0.2, -0.3, -0.25)
+# How firmly a weight is held to its starting value, as the worth of about six times so many words.
+_FIRMNESS = 40.0
 _NEWTON_STEPS = 12
-
-
-def _weights(bias: float, **weights: float) -> tuple[float, ...]:
-    return (*(weights.get(name, 0.0) for name in COLUMNS), bias)
 
 
 @dataclass(frozen=True)
 class Calibration:
     """A weight for each of COLUMNS, then the bias. The defaults serve until there is a fold."""
 
-    right: tuple[float, ...] = _weights(-0.8, posterior=0.7)
-    wrong_letters: tuple[float, ...] = _weights(-1.0, posterior=-0.4)
+    right: tuple[float, ...] = _USUAL_RIGHT
+    wrong_letters: tuple[float, ...] = _USUAL_WRONG_LETTERS
 
     def __post_init__(self) -> None:
         if not np.isfinite(
@@ -89,7 +89,8 @@ def _fit(
     mean, spread = evidence.mean(axis=0), evidence.std(axis=0) + 0.05
     rows = np.column_stack([(evidence - mean) / spread, np.ones(len(evidence))]) * used
     prior = np.append(start[:-1] * spread, start[-1] + start[:-1] @ mean) * used
-    firmness = np.append(np.full(len(mean), _FIRMNESS), _FIRMNESS / 10)
+    # A column on its own must carry what the others did, so its starting value means little.
+    firmness = np.append(np.full(len(mean), _FIRMNESS if used.all() else 1.0), 1.0)
     weights = prior.copy()
     for _ in range(_NEWTON_STEPS):
         chances = expit(rows @ weights)

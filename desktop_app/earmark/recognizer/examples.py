@@ -18,6 +18,7 @@ class Example:
     features: Features
     labels: np.ndarray  # int32 indices into the units, never the blank
     weight: float = 1.0  # how often it is learned from, relative to the others
+    copies: tuple[Features, ...] = ()  # the same speech played faster or slower
     drafted: bool = False  # its labels are a machine's
 
 
@@ -47,7 +48,12 @@ def cut(example: Example, log_probs: np.ndarray) -> list[Example]:
         letters = np.flatnonzero(said != SPACE)
         said = said[letters[0] : letters[-1] + 1] if len(letters) else said[:0]
         pieces.append(
-            replace(example, features=Features(features.values[start:end], features.scales), labels=said)
+            replace(
+                example,
+                features=Features(features.values[start:end], features.scales),
+                labels=said,
+                copies=(),
+            )
         )
     return pieces
 

@@ -15,6 +15,7 @@ class Transcribed:
     text: str  # as typed
     features: Features | None  # None where there is no audio: then only the language model learns from it
     topic: str = ""
+    copies: tuple[Features, ...] = ()  # of the audio at other speeds
 
 
 @dataclass(frozen=True)

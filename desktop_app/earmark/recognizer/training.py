@@ -79,7 +79,7 @@ def _examples(material: Material, speller: Speller) -> tuple[dict[str, Example],
         if one.features and not after_gaps:
             labels = speller.alphabet.encode(first)
             if fits(one.features.frames, labels):
-                examples[one.id] = Example(one.features, labels)
+                examples[one.id] = Example(one.features, labels, copies=one.copies)
             else:
                 unfit.append(one.id)
     if not any(len(example.labels) for example in examples.values()):

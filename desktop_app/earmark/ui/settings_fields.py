@@ -67,6 +67,12 @@ ADVANCED = (
     ),
     Field("self_training", "&Learn from its own drafts too", "Self-training on untranscribed audio"),
     Field(
+        "speed_copies",
+        "Hear transcripts at other speeds",
+        "Speed augmentation through the encoder, while less than 90 minutes are transcribed",
+        for_lattices=False,
+    ),
+    Field(
         "weighting",
         "Weigh drafted words by",
         "The confidence weighting of n-gram counts from drafts",
