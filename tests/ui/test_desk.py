@@ -30,7 +30,7 @@ def test_enter_saves_and_opens_the_next(desk, key, modifier):
     assert desk.item == second
     assert "1 of 5 done" in desk.reads()
     desk.press(Key.Key_Z, CTRL)
-    assert desk.editor.box.text() == ""
+    assert (desk.item, desk.answer(first)) == (first, None)
 
 
 def test_text_is_stored_as_typed_and_on_one_line(desk):

@@ -26,6 +26,7 @@ def train(arguments: Namespace) -> None:
             change_settings(project, encoder=encoder, recognizer="own")
         elif not uses_lattices(project):
             require_encoder(settings_of(project).encoder, arguments.download)
+        project.models.release(TRANSCRIPT)
         first = watch(retrain(project.folder))
         last = watch(idle_passes(project.folder))
         say(*dict.fromkeys(first.problems + last.problems))

@@ -27,8 +27,13 @@ class Curve:
     points: tuple[Point, ...] = ()  # oldest first; none until a check item has been answered
     checks: int = 0  # how many check items the points are scored on
     skipped: float = 0.0  # the percentage of the check items asked so far that the linguist skipped
-    drafts: tuple[tuple[Answer, str], ...] = ()  # those items' answers, with the last point's drafts
+    drafts: tuple[tuple[Answer, str], ...] = ()  # those items' answers, with the current point's drafts
     marks: tuple[tuple[int, str], ...] = ()  # changes of spelling, each with the last point before it
+    in_use: int = -1  # the point of the model that drafts: the last, unless the user went back
+
+    @property
+    def current(self) -> Point:
+        return self.points[self.in_use]
 
 
 def curve_of(project: Project, task: Task) -> Curve:
@@ -63,9 +68,11 @@ def curve_of(project: Project, task: Task) -> Curve:
     low, high = np.percentile(100 * (times @ errors) / np.maximum(times @ sizes, 1), [2.5, 97.5], axis=0)
     rates = 100 * errors.sum(axis=0) / sizes.sum(axis=0)
     points = map(Point, models, rates.tolist(), low.tolist(), high.tolist())
-    newest = tuple((answer, terms[-1].draft(drafts[models[-1].id][answer.item])) for answer in scored)
+    held = project.models.current(task.name)
+    in_use = next((at for at, model in enumerate(models) if model == held), -1)
+    own_drafts = tuple((a, terms[in_use].draft(drafts[models[in_use].id][a.item])) for a in scored)
     marks = _marks(project, models) if task.name == TRANSCRIPT else ()
-    return Curve(tuple(points), len(scored), skipped, newest, marks)
+    return Curve(tuple(points), len(scored), skipped, own_drafts, marks, in_use)
 
 
 def _marks(project: Project, models: list[ModelRecord]) -> tuple[tuple[int, str], ...]:

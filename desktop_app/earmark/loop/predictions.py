@@ -42,6 +42,10 @@ class Predictions:
             [(self._task, item, p.frames) for item, p in predictions.items()],
         )
 
+    def clear(self) -> None:
+        for table in ("predictions", "frames"):
+            self._database.write(f"DELETE FROM {table} WHERE task = ?", self._task)
+
     def frames(self, item: str) -> bytes:
         stored = self._database.value(
             "SELECT frames FROM frames WHERE task = ? AND item = ?", self._task, item

@@ -23,11 +23,6 @@ class Done:
     left: int = 0  # by an undo, because they were edited since
 
 
-class _StaleDrafts(Predictions):
-    def clear(self) -> None:
-        self._database.write("DELETE FROM predictions WHERE task = ?", self._task)
-
-
 def preview(folder: Path, rule: Rule) -> list[tuple[str, str]]:
     """Each transcript that would change, before and after."""
     with Project(folder) as project:
@@ -117,7 +112,7 @@ def _rewrite(project: Project, changed: list[tuple[Answer, str]]) -> None:
 
 def _drop_drafts(project: Project) -> None:
     project.models.release(TRANSCRIPT)  # a model that the user went back to would write them again
-    with _StaleDrafts(project, TRANSCRIPT) as drafts:
+    with Predictions(project, TRANSCRIPT) as drafts:
         drafts.clear()
 
 

@@ -74,9 +74,9 @@ class StatusBar(QStatusBar):
         self.encoder.hide()
 
     def show_standing(self, status: Status, curve: Curve, has_encoder: bool) -> None:
-        parts = [f"Model {status.models}" if status.models else "No model yet"]
+        parts = [f"Model {status.model}" if status.model else "No model yet"]
         if curve.points:
-            last = curve.points[-1]
+            last = curve.current
             spread = f" ± {(last.high - last.low) / 2:.1f}" if curve.checks > 1 else ""
             parts.append(f"{last.error:.1f}%{spread} letters wrong")
         counts = f"{status.transcribed:,} of {status.utterances:,} utterances transcribed"

@@ -27,3 +27,8 @@ def amount(minutes: float) -> str:
     if minutes >= 120:
         return f"{minutes / 60:.1f} h"
     return f"{minutes:.1f} min" if 0 < minutes < 10 else f"{minutes:.0f} min"
+
+
+def qt_length(text: str) -> int:
+    """Qt counts in UTF-16."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2

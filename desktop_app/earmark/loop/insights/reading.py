@@ -103,7 +103,7 @@ def _confidence(project: Project, curve: Curve) -> Confidence:
     right: list[bool] = []
     for answer, _ in curve.drafts:
         guess, stretches = guesses.get(answer.item), orthography.stretches(answer.value)
-        fresh = guess and guess.model.partition(":")[0] == curve.points[-1].model.id
+        fresh = guess and guess.model.partition(":")[0] == curve.current.model.id
         # Nobody knows whether a word that falls in a gap is right.
         if guess and fresh and len(stretches) == 1 and len(guess.value.split()) == len(guess.confidences):
             confidences += guess.confidences

@@ -23,12 +23,9 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from earmark.loop.suggestions import Edit
 from earmark.ui.theme import colours, scaled
+from earmark.ui.wording import qt_length
 
 _LEAST_LINES, _MOST_LINES = 2, 5
-
-
-def _units(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 class TranscriptBox(QPlainTextEdit):
@@ -143,8 +140,8 @@ class TranscriptBox(QPlainTextEdit):
 
     def _cursor(self, start: int, end: int) -> QTextCursor:
         text, cursor = self.text(), QTextCursor(self.document())
-        cursor.setPosition(_units(text[:start]))
-        cursor.setPosition(_units(text[:end]), QTextCursor.MoveMode.KeepAnchor)
+        cursor.setPosition(qt_length(text[:start]))
+        cursor.setPosition(qt_length(text[:end]), QTextCursor.MoveMode.KeepAnchor)
         return cursor
 
     def _ghost_layout(self) -> QTextLayout:
@@ -156,7 +153,7 @@ class TranscriptBox(QPlainTextEdit):
         first = QTextLayout.FormatRange()
         first.start, first.length, first.format = (
             0,
-            _units(self.ghost[: self._next_word].rstrip()),
+            qt_length(self.ghost[: self._next_word].rstrip()),
             QTextCharFormat(),
         )
         first.format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)

@@ -12,7 +12,7 @@ from earmark.ui.desk.queue_panel import Index
 from earmark.ui.finding.fields import open_on_click
 from earmark.ui.theme import colours, scaled
 from earmark.ui.widgets import tooltip
-from earmark.ui.wording import clock
+from earmark.ui.wording import clock, qt_length
 
 _ROOT = QModelIndex()
 _LEAD = 2  # words kept before the first marked one, when the line is too long
@@ -34,11 +34,6 @@ def _lines(hit: Hit) -> list[tuple[str, Marked]]:
     if hit.transcript and hit.draft:
         return [("Typed", hit.transcript), ("Model", hit.draft)]
     return [("", marked) for marked in (hit.transcript, hit.draft) if marked]
-
-
-def qt_length(text: str) -> int:
-    """Qt counts in UTF-16."""
-    return len(text.encode("utf-16-le")) // 2
 
 
 class HitModel(QAbstractListModel):

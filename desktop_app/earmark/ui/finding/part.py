@@ -8,13 +8,13 @@ from PySide6.QtCore import QObject
 
 from earmark.loop.finding.hits import Hit, Marked
 from earmark.loop.finding.table import COLUMNS
-from earmark.ui.finding.hit_list import qt_length
 from earmark.ui.finding.review import ReviewPanel
 from earmark.ui.finding.rollback import Rollback
 from earmark.ui.finding.search import SearchPanel
 from earmark.ui.finding.table import TablePanel
 from earmark.ui.menus import confine
 from earmark.ui.shell import Shell
+from earmark.ui.wording import qt_length
 
 if TYPE_CHECKING:
     from earmark.ui.project_view import ProjectView

@@ -71,7 +71,7 @@ class CurvePanel(Panel):
         self.plot.setVisible(figure is not None)
         self.forecast.setVisible(forecast is not None)
         if curve.points:
-            last = curve.points[-1]
+            last = curve.current
             self.figure.setText(f"{last.error:.1f}%")
             self.interval.setText(f"Likely between {last.low:.1f}% and {last.high:.1f}%")
         if figure:
