@@ -119,16 +119,16 @@ def test_zoom_keeps_its_place_and_the_picture_follows_the_view(late):
     assert timeline.spectrogram.isVisible()
 
 
-def test_boundaries_move_by_mouse_and_by_key_but_never_cross(late):
+def test_boundaries_are_dragged_but_never_cross_and_keys_move_the_playhead(late):
     asked, listening = [], late.view.listening
     listening.bounds_dragged.disconnect()  # the editing that follows has its own tests
     listening.bounds_dragged.connect(lambda *bounds: asked.append(bounds))
     _, end = drag(late, 1, 1.25)
-    late.press(Key.Key_F8)
-    for _ in range(2):
-        late.press(Key.Key_F7, Modifier.ShiftModifier)
-    late.press(Key.Key_F7)
-    assert asked == [(0, end), (pytest.approx(-0.1), 1)]
+    drag(late, 0, 1.2)
+    assert asked == [(0, end)]
+    for key in (Key.Key_F7, Key.Key_F7, Key.Key_F7, Key.Key_F8):
+        late.press(key)
+    assert (listening.position, listening.playing) == (pytest.approx(-0.1), False)
 
 
 def test_the_next_utterance_is_sounding_and_pictured_when_enter_returns(desk):

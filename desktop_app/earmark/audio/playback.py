@@ -19,6 +19,7 @@ from earmark.audio.stretching import stretched
 from earmark.errors import EarmarkError
 
 _REFILL_SECONDS = 0.02
+_HEAD_START_SECONDS = 0.01  # for the first write, before the caller's work competes for the interpreter
 _READINGS = 50  # of the device's progress: enough to span its coarsest steps
 _DEAD_SECONDS = 3.0  # some systems report no error for an unplugged device: it only stops taking sound
 _UNPLUGGED = "The loudspeaker or headphones were disconnected. Play again to go on with what is plugged in."
@@ -83,10 +84,11 @@ class _Playback:
         self.running, self.finished, self.fault = True, False, ""
         self._heard = 0.0
         self._began = np.inf  # when the first sample was heard, as well as can be told
-        self._stopping = threading.Event()
+        self._stopping, self._begun = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="playback", daemon=True)
         OUTPUT.silence = self.stop
         self._thread.start()
+        self._begun.wait(_HEAD_START_SECONDS)
 
     def heard(self) -> float:
         """Seconds heard so far. Never runs backwards."""
@@ -139,6 +141,7 @@ class _Playback:
                 taking = time.monotonic()
                 if not written:
                     self._began = opened = taking
+                    self._begun.set()
                 written += len(block)
             elif now - (taking := min(taking, now)) > _DEAD_SECONDS:
                 raise TimeoutError

@@ -32,8 +32,9 @@ def stretched(blocks: Iterator[Samples], rate: int, speed: float) -> Iterator[Sa
         if (size := min(piece, len(pending) - margin)) <= 0:
             return
         source = pending[: size + 2 * margin]
+        source = np.pad(source, (0, size + 2 * margin - len(source)))
         stretcher.reset()
-        result = stretcher.process(np.pad(source, (0, size + 2 * margin - len(source)))[None])[0]
+        result = np.asarray(stretcher.process(source[None]))[0]
         at, length = round(margin / speed), round((taken + size) / speed) - round(taken / speed)
         if tail is not None:
             at += int(np.correlate(result[at - shift : at + shift + fade], tail).argmax()) - shift

@@ -24,10 +24,8 @@ class ListeningCommands:
         self.needing_sound = [
             add("play", "Play the &selection", listening.play_selection, "Ctrl+Space"),
             add("play", "Play with &context", listening.play_with_context, "Ctrl+Shift+Space"),
-            back := add("play", "Playhead &back", partial(listening.step, -_STEP_SECONDS), "Shift+F7"),
-            on := add("play", "Playhead for&ward", partial(listening.step, _STEP_SECONDS), "Shift+F8"),
-            add("utterance", "Start at the playhead", partial(self._set_bound, 0), "F7"),
-            add("utterance", "End at the playhead", partial(self._set_bound, 1), "F8"),
+            back := add("play", "Playhead &back", partial(listening.step, -_STEP_SECONDS), "F7"),
+            on := add("play", "Playhead for&ward", partial(listening.step, _STEP_SECONDS), "F8"),
             add("zoom", "Zoom &in", partial(self._zoom, _ZOOM), "Ctrl+=", "Ctrl++"),
             add("zoom", "Zoom &out", partial(self._zoom, 1 / _ZOOM), "Ctrl+-"),
             add("zoom", "&Fit the utterance", listening.axis.fit, "Ctrl+0"),
@@ -51,10 +49,6 @@ class ListeningCommands:
         self.devices = shell.menus.add_submenu(owner, "listen", "Play &through")
         self._one_device = QActionGroup(self.devices)
         self.devices.aboutToShow.connect(self._list_devices)
-
-    def _set_bound(self, side: int) -> None:
-        self._listening.drag_bound(side, self._listening.position)
-        self._listening.drop_bound()
 
     def _zoom(self, factor: float) -> None:
         selection = self._listening.selection

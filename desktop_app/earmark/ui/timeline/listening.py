@@ -230,7 +230,8 @@ class Listening(QObject):
         self.ahead = ahead
 
     def _unreadable(self, error: Exception) -> None:
-        unless_unreadable(error)
+        if not isinstance(error, EarmarkError | OSError):
+            raise error
         self.trouble, self.missing = explain(error), isinstance(error, MissingAudioError)
         self.moved.emit()
 

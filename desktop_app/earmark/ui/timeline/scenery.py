@@ -56,7 +56,7 @@ class Scenery(QObject):
         for job in self._jobs:
             job.cancel()
         self._item, self._sound, self.picture, self.neighbours = item, sound, picture, None
-        cache = item and self._folder / "cache" / "overviews" / digest(item.recording, item.channel)
+        cache = self._folder / "cache" / "overviews" / digest(item.recording, item.channel) if item else None
         if cache != self._cache:
             self._cache, self.overview = cache, None
         self._later.start()
