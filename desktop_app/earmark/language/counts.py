@@ -69,8 +69,8 @@ def count_ngrams(
         suffix.append(shorter)
         tallies.append(weigher.tally(which, position, length, len(keys)))
         position = position[text[position - length + 1] != BEGIN]
-    links = (np.concatenate(column, dtype=np.int64) for column in (parent, token, suffix))
-    return Counts(tokens, *links, *map(np.concatenate, zip(*tallies, strict=True)))
+    parents, last, suffixes = (np.concatenate(column, dtype=np.int64) for column in (parent, token, suffix))
+    return Counts(tokens, parents, last, suffixes, *map(np.concatenate, zip(*tallies, strict=True)))
 
 
 @njit(nogil=True, cache=True)

@@ -65,7 +65,11 @@ def _kneser_ney(counts: Counts) -> tuple[Reals, Reals]:
         once, twice, more = _discounts(chances[level].sum(axis=0, dtype=np.float64)[1:])
         never, one, two = chances[level, :3].T
         discount[level] = once * one + twice * two + more * np.maximum(1 - never - one - two, 0)
-    return np.maximum(adjusted - discount, 0), np.bincount(counts.parent[1:], discount[1:], entries)
+    return np.maximum(adjusted - discount, 0), _by_context(counts, discount)
+
+
+def _by_context(counts: Counts, values: Reals) -> Reals:
+    return np.bincount(counts.parent[1:], values[1:], len(values)).astype(np.float64)
 
 
 def _discounts(seen: Reals) -> Reals:
@@ -80,7 +84,7 @@ def _discounts(seen: Reals) -> Reals:
 def _interpolate(counts: Counts, kept: Reals, spare: Reals, only_unseen: bool = False) -> NGram:
     """Each context gives what it has to spare to the next shorter context's distribution."""
     parent, entries = counts.parent, len(kept)
-    total = np.bincount(parent[1:], kept[1:], entries)
+    total = _by_context(counts, kept)
     spare = np.where(total > 0, spare, 1.0)
     total += spare
     backoff = spare / total

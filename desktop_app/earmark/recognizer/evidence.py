@@ -33,7 +33,7 @@ def evidence(
     frame_seconds: float,
     alphabet: Alphabet,
     letters: NGram,
-    lexicon: Mapping[str, int],
+    lexicon: Mapping[str, float],
 ) -> NDArray[np.float64]:
     """(words, COLUMNS) for the network's draft."""
     words = network.words()
