@@ -22,7 +22,7 @@ from PySide6.QtWidgets import QApplication
 from earmark.bundled import RESOURCES
 from earmark.formats.table import read_table
 from earmark.loop.rounds import retrain
-from earmark.ui.application import collecting_on_main_thread
+from earmark.ui.application import collecting_on_main_thread, hand_over_quickly
 from earmark.ui.preferences import Preferences
 from earmark.ui.theme import apply_theme
 from earmark.ui.window import MainWindow
@@ -139,6 +139,7 @@ def main():
         application = QApplication(sys.argv[:1])
         application.setStyle("Fusion")
         apply_theme("light")
+        hand_over_quickly()
         with null_sink(folder, RATE), collecting_on_main_thread():
             typist, beats, ended = work()
         tape = Tape(folder, RATE)

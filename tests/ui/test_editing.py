@@ -94,10 +94,40 @@ def test_undo_takes_typing_first_and_then_the_saved_answer(desk):
     assert (desk.editor.text(), desk.answer(first).value) == ("", "one")
     desk.press(Key.Key_Z, CTRL)
     assert (desk.item, desk.editor.text(), desk.answer(first)) == (first, "one", None)
+    assert "Undid your last save: it is not saved now" in desk.reads()
     desk.press(Key.Key_Z, CTRL)
     assert "nothing to undo" in desk.reads()
     desk.press(Key.Key_Z, SHIFT)
     assert desk.answer(first).value == "one"
+
+
+def test_an_answer_taken_back_across_batches_comes_up_again_and_stays_corrected(desk):
+    for text in "abcd":
+        desk.enter(text)
+    last, hand = desk.item, desk.view.hand
+    hand.submit("obia", "obi")
+    desk.press(Key.Key_Z, CTRL)
+    assert (hand.number, hand.desk.next_item(), desk.editor.text()) == (2, last.id, "obia")
+    desk.press(Key.Key_Return)
+    assert desk.answer(last).how == How.CORRECTED
+
+
+def test_a_draft_restored_from_before_a_split_is_not_recorded_as_typed(desk):
+    whole, hand = desk.item, desk.view.hand
+    hand.submit("wa obia", "wa obia")
+    hand.open_any(whole.id)
+    accepted = desk.answer(whole)
+    point_at(desk, 0.5)
+    desk.press(Key.Key_Home)
+    desk.press(Key.Key_B, CTRL)
+    part = desk.item
+    desk.press(Key.Key_H, CONTROL)
+    desk.look_at(desk.dialog())
+    desk.press(Key.Key_Return)
+    desk.look_at(desk.window)
+    assert desk.editor.text() == accepted.value
+    desk.enter(" mo")
+    assert desk.answer(part).how == How.CORRECTED
 
 
 def test_enter_is_one_commit(desk):
@@ -146,7 +176,7 @@ def test_a_note_a_translation_a_flag_and_a_reason_for_skipping(desk):
     assert (value(desk, FLAG), value(desk, NOTE)) == (None, "a <b>loan")
     desk.press(Key.Key_Y, CTRL)
     desk.type("half")
-    desk.press(Key.Key_E, SHIFT)
+    desk.press(Key.Key_T, SHIFT)
     desk.type("he came")
     desk.press(Key.Key_K, SHIFT)
     desk.qtbot.keyClick(QApplication.activePopupWidget(), Key.Key_L)

@@ -93,6 +93,12 @@ def test_a_pedal_is_added_works_anywhere_and_is_remembered(desk):
     assert Bindings(Preferences()).keys(command) == ["Tab", "F9"]
 
 
+def test_the_hint_names_the_keys_that_the_user_chose(desk):
+    bindings = desk.window.shell.menus.bindings
+    bindings.choose(*bindings.holders("Tab"), ["F9"])
+    assert "F9 plays or pauses" in desk.reads()
+
+
 def test_a_clash_is_named_and_reset_gives_the_key_back(desk):
     sheet = catch_key(desk, "show log", "&Change")
     desk.press(Key.Key_X)

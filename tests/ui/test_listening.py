@@ -56,7 +56,7 @@ def test_a_selection_that_begins_in_the_context_plays_its_own_samples_and_loops(
     np.testing.assert_array_equal(heard(late, played), expected)
     assert listening.position == end
     late.press(Key.Key_L, CONTROL)
-    late.press(Key.Key_Space, CONTROL)
+    late.press(Key.Key_F5)
     late.wait(lambda: listening.player.finished)
     late.wait(lambda: listening.player.playing)
     late.click(late.editor.transport.looping)
@@ -81,7 +81,7 @@ def test_the_context_is_shown_and_played(late):
     timeline, listening = late.editor.timeline, late.view.listening
     late.wait(lambda: "<b>ngá" in timeline.context.before.text())
     assert "obia" in timeline.context.after.text()
-    late.press(Key.Key_Space, CONTROL | Modifier.ShiftModifier)
+    late.press(Key.Key_F5, Modifier.ShiftModifier)
     assert listening.playing
     assert listening.position < -2
     assert timeline.visible_span() == pytest.approx((-3, 4))
@@ -120,15 +120,31 @@ def test_zoom_keeps_its_place_and_the_picture_follows_the_view(late):
 
 
 def test_boundaries_are_dragged_but_never_cross_and_keys_move_the_playhead(late):
-    asked, listening = [], late.view.listening
-    listening.bounds_dragged.disconnect()  # the editing that follows has its own tests
-    listening.bounds_dragged.connect(lambda *bounds: asked.append(bounds))
+    listening = late.view.listening
+    late.type("half")
     _, end = drag(late, 1, 1.25)
-    drag(late, 0, 1.2)
-    assert asked == [(0, end)]
+    late.wait(lambda: listening.sound)
+    drag(late, 0, 1.4)
+    assert (late.item.start, late.item.end) == pytest.approx((HOURS, HOURS + end), abs=1e-3)
+    assert late.editor.text() == "half"
     for key in (Key.Key_F7, Key.Key_F7, Key.Key_F7, Key.Key_F8):
         late.press(key)
     assert (listening.position, listening.playing) == (pytest.approx(-0.1), False)
+
+
+def test_moving_a_boundary_keeps_the_close_up_and_another_utterance_does_not(late):
+    timeline, listening = late.editor.timeline, late.view.listening
+    for _ in range(3):
+        late.press(Key.Key_Equal, CONTROL)
+    before = [HOURS + time for time in timeline.visible_span()]
+    _, start = drag(late, 0, 0.1)
+    late.wait(lambda: listening.sound)
+    assert late.item.start == pytest.approx(HOURS + start, abs=1e-3)
+    assert [late.item.start + time for time in timeline.visible_span()] == pytest.approx(before, abs=0.01)
+    late.wait(lambda: listening.scenery.neighbours)
+    late.view.hand.open_any(listening.scenery.neighbours[-1].id)
+    late.wait(lambda: listening.sound)
+    assert timeline.visible_span() == pytest.approx((-0.4, 1.4))
 
 
 def test_the_next_utterance_is_sounding_and_pictured_when_enter_returns(desk):

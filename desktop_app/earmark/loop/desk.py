@@ -58,7 +58,22 @@ class Desk:
         project = self.project
         queued = project.queue.batch(self.task, number or self.batch_number)
         items = project.items.some(entry.item for entry in queued)
-        return [self._entry(items[entry.item], entry.reason) for entry in queued]
+        newest = {(answer.item, answer.task): answer for answer in project.answers.of_items(items)}
+        held = {key: answer for key, answer in newest.items() if answer.how != How.CLEARED}
+        recordings = {item.recording for item in items.values()}
+        audio = {name: project.recordings.get(name).path if name else None for name in recordings}
+        checks = set(project.checks.all(self.task))
+        return [
+            Entry(
+                items[entry.item],
+                audio[items[entry.item].recording],
+                entry.reason,
+                entry.item in checks,
+                held.get((entry.item, self.task)),
+                (entry.item, FLAG) in held,
+            )
+            for entry in queued
+        ]
 
     def next_item(self, after: str | None = None) -> str | None:
         """The batch's next unanswered item, going round to those passed over; None when it is finished."""
@@ -150,10 +165,3 @@ class Desk:
 
     def _is_open(self, item: str) -> bool:
         return self.project.answers.get(item, self.task) is None
-
-    def _entry(self, item: Item, reason: str) -> Entry:
-        project = self.project
-        audio = project.recordings.get(item.recording).path if item.recording else None
-        check = project.checks.holds(self.task, item.id)
-        answer, flag = (project.answers.get(item.id, task) for task in (self.task, FLAG))
-        return Entry(item, audio, reason, check, answer, flag is not None)

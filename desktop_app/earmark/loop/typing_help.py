@@ -40,13 +40,14 @@ def shown_slots(network: ConfusionNetwork) -> tuple[Slot, ...]:
 class TypingHelp:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._orthography = Orthography()
+        self._orthography = settings_of(project).orthography
         self._stamp: object = None
         self._loading: Future[_Loaded] | None = None
         self._loaded = _Loaded(Vocabulary(), [])
         self._item: Item | None = None
         self._frames = b""
         self._suggester = Suggester((), self._orthography, self._loaded.vocabulary)
+        self._reload_if_stale()
 
     @property
     def loading(self) -> bool:
@@ -97,27 +98,31 @@ class TypingHelp:
             self.suggester()
             self._stamp = stamp
             thread = ThreadPoolExecutor(1, "typing-help")
-            self._loading = thread.submit(_load, project.folder, self._orthography, bool(written))
+            self._loading = thread.submit(_load, project.folder, self._orthography)
             thread.shutdown(wait=False)
 
 
-def _load(folder: Path, orthography: Orthography, drafted: bool) -> _Loaded:
+def _load(folder: Path, orthography: Orthography) -> _Loaded:
     with Project(folder) as project:
         answers, checks = project.answers.current(TRANSCRIPT), set(project.checks.all(TRANSCRIPT))
         cache = project.cache_folder
     texts = (answer.value for item, answer in answers.items() if answer.given and item not in checks)
     vocabulary = Vocabulary(word for text in texts for word in orthography.clean(text).split())
-    return _Loaded(vocabulary, _warm_models(cache) if drafted else [])
+    return _Loaded(vocabulary, _warm_models(cache))
 
 
 def _warm_models(cache: Path) -> "list[Model | None]":
-    """A first decoding loads numba's kernels, which must not happen at a key press."""
+    """A first decoding loads numba's kernels, which must not happen at a key press.
+
+    Numba itself is started even before there is a model: as the project opens, nobody is typing yet.
+    """
     import numpy as np
 
     from earmark.recognizer.handover import read_wording
     from earmark.recognizer.model import HALVES
-    from earmark.recognizer.redecoding import Redecoder
+    from earmark.recognizer.redecoding import Redecoder, last_starts
 
+    last_starts(np.zeros((1, 3), np.float32), np.ones(1, np.int32), False)
     halves = [read_wording(cache, half) for half in HALVES]
     for model in filter(None, halves):
         frames = np.zeros((2, len(model.alphabet.units)), np.float32)

@@ -26,6 +26,7 @@ def run(project: Path | None = None, demo: bool = False) -> int:
     application.styleHints().colorSchemeChanged.connect(lambda: apply_theme(preferences.theme))
     window = MainWindow(preferences)
     window.show()
+    hand_over_quickly()
     if demo:
         QTimer.singleShot(0, window.open_demo)
     elif project:
@@ -55,9 +56,17 @@ def errors_shown(window: QWidget) -> Iterator[None]:
 
 @contextmanager
 def collecting_on_main_thread() -> Iterator[None]:
-    """Python collects garbage on whichever thread happens to allocate, and Qt's objects crash on another."""
+    """Python collects garbage on whichever thread happens to allocate, and Qt's objects crash on another.
+
+    Searching the libraries' own objects for garbage takes a tenth of a second, so they are set aside.
+    """
+    modules = 0
 
     def collect() -> None:
+        nonlocal modules
+        if modules != len(sys.modules):
+            modules = len(sys.modules)
+            gc.freeze()
         due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
         if due[0]:
             gc.collect(max(generation for generation, is_due in enumerate(due) if is_due))
@@ -70,4 +79,10 @@ def collecting_on_main_thread() -> Iterator[None]:
         yield
     finally:
         timer.stop()
+        gc.unfreeze()
         gc.enable()
+
+
+def hand_over_quickly() -> None:
+    """The window lets go of the interpreter at every query, and a busy thread would keep it for 5 ms."""
+    sys.setswitchinterval(0.0002)

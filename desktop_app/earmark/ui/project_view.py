@@ -64,7 +64,7 @@ class ProjectView(QWidget):
         layout.setStretchFactor(self.desk, 1)
         self.setLayout(layout)
         self.settings = ProjectSettings(self, shell)
-        shell.menus.add(self, "train", "&Train now", self.trainer.request, "Ctrl+T")
+        self.train_now = shell.menus.add(self, "train", "&Train now", self.trainer.request, "Ctrl+T")
         shell.menus.add(self, "train", "&Stop training", self.trainer.stop, "Ctrl+.")
         self.comparer = Comparer(self, project.folder, shell, self.notices)
         self.conflicts = ConflictNotice(self, project, shell.menus, self.notices, self.listening)

@@ -62,6 +62,7 @@ QFrame[role=notice] { background: $accent_wash; border-radius: 8px; }
 QFrame[role=warning] { background: $unsure_wash; border-radius: 8px; }
 QLabel[role=quiet] { color: $quiet; }
 QLabel[role=fault] { color: $fault; }
+QLabel[role=warning] { color: $unsure; font-weight: 600; }
 QLabel[role=check] { color: $check; }
 QPushButton {
     background: $panel; border: 1px solid $line; border-radius: 6px; padding: 6px 12px; outline: 0; }

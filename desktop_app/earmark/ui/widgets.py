@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QProgressBar,
     QPushButton,
     QVBoxLayout,
     QWidget,
@@ -92,6 +93,19 @@ def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QHBoxLayout:
 
 def column(*parts: Part, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
     return _filled(QVBoxLayout(), parts, margin, spacing)
+
+
+class Bar(QProgressBar):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextVisible(False)
+
+    def fill(self, done: int, total: int) -> None:
+        """Left to itself, `setValue` paints the half-changed window at once."""
+        self.setUpdatesEnabled(False)
+        self.setRange(0, max(1, total))
+        self.setValue(done)
+        self.setUpdatesEnabled(True)
 
 
 class Panel(QFrame):

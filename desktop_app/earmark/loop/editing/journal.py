@@ -13,6 +13,8 @@ from earmark.corpus.records import TRANSCRIPT, Answer, How
 from earmark.formats.annotations import joined
 from earmark.loop.editing.recutting import RefusedEditError, text_of
 
+_TAKEN_BACK = "You took back its answer"
+
 
 @dataclass(frozen=True)
 class _Standing:
@@ -81,6 +83,7 @@ class Journal:
             for item in step.before:
                 for task in step.tasks(item):
                     self._answer(item, task, step.before[item].answers.get(task), now[item], author)
+            self._bring_up_again(step)
             back = Step(step.title, now, self._standings(step.before))
         source.pop()
         target.append(back)
@@ -132,6 +135,18 @@ class Journal:
             answers.keep_unfinished(item, task, *typed)
             if not now.typed:
                 self._unsaved[item] = typed
+
+    def _bring_up_again(self, step: Step) -> None:
+        """Text that is no longer saved joins the current batch, where it cannot be forgotten."""
+        project = self._project
+        unsaved = [
+            item
+            for item, was in step.before.items()
+            if was.live and TRANSCRIPT in step.tasks(item) and TRANSCRIPT not in was.answers
+        ]
+        if unsaved:
+            number = max(1, project.queue.newest(TRANSCRIPT))
+            project.queue.insert(TRANSCRIPT, number, None, unsaved, _TAKEN_BACK)
 
     def _standings(self, items: Iterable[str]) -> dict[str, _Standing]:
         project, standings = self._project, {}

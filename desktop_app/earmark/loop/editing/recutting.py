@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import FLAG, REMARKS, TRANSCRIPT, How, Item, digest, same_text, span_id
+from earmark.corpus.records import FLAG, REMARKS, TRANSCRIPT, Answer, How, Item, digest, same_text, span_id
 from earmark.errors import EarmarkError
 from earmark.formats.annotations import joined
 from earmark.loop.editing.drafts import hand_on_drafts
@@ -17,6 +17,7 @@ from earmark.loop.importing.utterance_ids import UTTERANCE_ID
 
 _SHORTEST_SECONDS = 0.1
 _WIDEST_GAP_SECONDS = 10.0
+_MENDED_DRAFT = "(a draft)"  # its words are not stored, only that they differed
 _ADDED = "Added by you"
 _UNFINISHED = "Re-cut: its text is not saved yet"
 
@@ -116,7 +117,12 @@ def text_of(project: Project, item: str) -> tuple[str, str]:
     answer = project.answers.get(item, TRANSCRIPT)
     if not answer or not answer.given:
         return "", ""
-    return answer.value, answer.value if answer.how in (How.ACCEPTED, How.CORRECTED) else ""
+    return answer.value, draft_of(answer)
+
+
+def draft_of(answer: Answer) -> str:
+    """A draft with which its text, saved again, is recorded as it was the first time."""
+    return {How.ACCEPTED: answer.value, How.CORRECTED: _MENDED_DRAFT}.get(answer.how, "")
 
 
 def _is_saved(project: Project, item: Item) -> bool:

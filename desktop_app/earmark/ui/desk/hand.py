@@ -149,6 +149,19 @@ class Hand(QObject):
             self.card = replace(card, prediction=prediction)
             self.drafted.emit()
 
+    def reread(self) -> None:
+        """After a change of spelling, which the card's draft and answer lack. Half-typed text stays."""
+        if (card := self.card) and self.keep():
+            fresh = self.desk.open(card.item.id)
+            if self.desk.project.answers.unfinished(card.item.id, self.desk.task):
+                self.card = replace(card, answer=fresh.answer, prediction=fresh.prediction)
+                self.drafted.emit()
+            else:
+                self.card = fresh
+                self.opened.emit(False)
+        self.changed.emit()
+        self.batch_changed.emit()
+
     def close(self) -> None:
         self._keeper.stop()
 

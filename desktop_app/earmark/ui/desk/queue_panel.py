@@ -4,14 +4,14 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QListView, QProgressBar, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from earmark.corpus.records import Recording
 from earmark.loop.desk import Entry
 from earmark.ui.desk.hand import Hand
 from earmark.ui.desk.recording_meters import RecordingMeters
 from earmark.ui.theme import colours, scaled
-from earmark.ui.widgets import Panel, button, column, heading, label, row, tooltip
+from earmark.ui.widgets import Bar, Panel, button, column, heading, label, row, tooltip
 from earmark.ui.wording import clock, name_of
 
 Index = QModelIndex | QPersistentModelIndex
@@ -122,8 +122,7 @@ class QueuePanel(Panel):
         self.count = label(role="quiet")
         self.earlier = button("Earlier batch", lambda: self._show(self.number - 1), "link", "earlier")
         self.later = button("Later batch", lambda: self._show(self.number + 1), "link", "later")
-        self._bar = QProgressBar()
-        self._bar.setTextVisible(False)
+        self._bar = Bar()
         self.view = QListView()
         self.model = BatchModel(self.view)
         self.view.setModel(self.model)
@@ -165,8 +164,7 @@ class QueuePanel(Panel):
         done = sum(entry.answer is not None for entry in entries)
         self.title.setText(f"Batch {number}")
         self.count.setText(f"{done} of {len(entries)} done")
-        self._bar.setRange(0, max(1, len(entries)))
-        self._bar.setValue(done)
+        self._bar.fill(done, len(entries))
         self.earlier.setEnabled(number > 1)
         self.later.setEnabled(number < hand.desk.batch_number)
         self.show_recordings(self._progress)

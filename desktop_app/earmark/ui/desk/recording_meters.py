@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from earmark.corpus.records import Recording
-from earmark.ui.widgets import column, label, row, tooltip
+from earmark.ui.widgets import Bar, column, label, row, tooltip
 from earmark.wording import counted
 
 _MOST = 3
@@ -17,8 +17,7 @@ class _Meter(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._name, self._count = label(), label(role="quiet")
-        self._bar = QProgressBar()
-        self._bar.setTextVisible(False)
+        self._bar = Bar()
         self.setLayout(column(row(self._name, None, self._count), self._bar, spacing=2))
 
     def fill(self, recording: Recording, done: int, total: int) -> None:
@@ -26,8 +25,7 @@ class _Meter(QWidget):
         self._name.setText(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _NAME_WIDTH))
         self._count.setText(f"{done:,} of {total:,}")
         self._bar.setAccessibleName(name)
-        self._bar.setRange(0, total)
-        self._bar.setValue(done)
+        self._bar.fill(done, total)
         self.setToolTip(tooltip(f"{recording.path}\n{done:,} of {counted(total, 'utterance')} done"))
 
 

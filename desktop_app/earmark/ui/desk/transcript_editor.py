@@ -1,7 +1,7 @@
 """The middle of the desk when the task is to transcribe: listen, see the model's guesses, type."""
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QAction, QFont
 from PySide6.QtWidgets import QApplication, QWidget
 
 from earmark.corpus.records import Answer
@@ -21,6 +21,11 @@ from earmark.ui.widgets import Panel, action_button, column, key_of, label, row,
 
 _SMALLER = 0.72  # the network's and the choices' letters, against the transcript's
 _IN_VIEW = 60  # pixels beside the cursor's slot
+
+
+def _key(action: QAction) -> str:
+    """Its key, or its name if the user has taken that away."""
+    return key_of(action) or f"“{action.iconText()}”"
 
 
 class TranscriptEditor(Panel):
@@ -61,6 +66,8 @@ class TranscriptEditor(Panel):
         self.box.textChanged.connect(self._edited)
         self.network.cursor_moved.connect(self._bring_into_view)
         listening.moved.connect(self._notice_heard)
+        for action in self._needing_card:
+            action.changed.connect(self._say_state)  # its key may be another
         hand.opened.connect(self._show_card)
         hand.drafted.connect(lambda: self.suggesting.show_draft(hand.card))
         hand.failed.connect(self._not_saved)
@@ -90,7 +97,7 @@ class TranscriptEditor(Panel):
         self.suggesting.open(card)
         if card:
             self.waveform.setVisible(card.item.recording is not None)
-            self._say_state(card)
+            self._say_state()
 
     def _bring_into_view(self, box: QRectF) -> None:
         if not self._listening.playing:  # the view is following the playhead
@@ -98,37 +105,38 @@ class TranscriptEditor(Panel):
             bar.setValue(round(min(max(bar.value(), box.right() + _IN_VIEW - room), box.left() - _IN_VIEW)))
 
     def _edited(self) -> None:
-        if (card := self._hand.card) and not self.suggesting.prefilled:
+        if self._hand.card and not self.suggesting.prefilled:
             self._hand.edit(self.box.text(), self.suggesting.draft)
             self._warned = False
-            self._say_state(card)
+            self._say_state()
 
     def _overtaken(self, theirs: Answer) -> None:
         self._arrived = theirs
-        if card := self._hand.card:
-            self._say_state(card)
+        self._say_state()
 
-    def _say_state(self, card: Card) -> None:
+    def _say_state(self) -> None:
+        if not (card := self._hand.card):
+            return
+        save = _key(self._save_action)
         if self._arrived:
             news = f"An import brought “{self._arrived.value}” for this one."
-            self._say(f"{news} Enter saves yours, and you can then choose between the two.", "check")
+            self._say(f"{news} {save} saves yours, and you can then choose between the two.", "check")
         elif self.suggesting.prefilled:
-            self._say("This is the model's draft. Listen, mend what is wrong, and press Enter.")
+            self._say(f"This is the model's draft. Listen, mend what is wrong, and press {save}.")
         elif not card.answer and self.suggesting.offer.ghost:
-            word = key_of(self.suggesting.take_word)
-            self._say(
-                f"Grey is a suggestion: {word} takes a word, {key_of(self._accept)} takes all and saves"
-            )
+            word = _key(self.suggesting.take_word)
+            self._say(f"Grey is a suggestion: {word} takes a word, {_key(self._accept)} takes all and saves")
         elif not card.answer and not card.item.recording:
-            self._say("There is no audio for this one  ·  Enter saves and goes on")
+            self._say(f"There is no audio for this one  ·  {save} saves and goes on")
         elif not card.answer:
-            self._say("Enter saves and plays the next  ·  Tab plays or pauses  ·  Shift+Tab replays")
+            play, replay = map(_key, self.transport.keys)
+            self._say(f"{save} saves and plays the next  ·  {play} plays or pauses  ·  {replay} replays")
         elif not card.answer.given:
-            self._say("This one was skipped. To transcribe it after all, type and press Enter.")
+            self._say(f"This one was skipped. To transcribe it after all, type and press {save}.")
         elif self.box.text().strip() == card.answer.value:
-            self._say("Saved. To correct it, edit and press Enter.")
+            self._say(f"Saved. To correct it, edit and press {save}.")
         else:
-            self._say("Changed. Enter saves the correction.")
+            self._say(f"Changed. {save} saves the correction.")
 
     def _say(self, text: str, role: str = "quiet") -> None:
         self.message.setText(text)
@@ -150,7 +158,8 @@ class TranscriptEditor(Panel):
         if seen:
             self._save(unheard=self._warned)
         else:
-            self._say("Part of the suggestion was out of sight. Read it, then press Enter.", "check")
+            save = _key(self._save_action)
+            self._say(f"Part of the suggestion was out of sight. Read it, then press {save}.", "check")
 
     def _save(self, unheard: bool = False) -> None:
         card, text = self._hand.card, self.text()
@@ -161,9 +170,9 @@ class TranscriptEditor(Panel):
                 "The box is empty, so the saved transcript stays. Utterance ▸ Withdraw removes it.", "fault"
             )
         elif not text.strip():
-            take = f"{key_of(self._accept)} takes the suggestion. " if self.box.ghost else ""
+            take = f"{_key(self._accept)} takes the suggestion. " if self.box.ghost else ""
             self._say(
-                f"Nothing is typed yet. {take}To pass this one over, skip it ({key_of(self._skip)}).", "fault"
+                f"Nothing is typed yet. {take}To pass this one over, skip it ({_key(self._skip)}).", "fault"
             )
         elif self.suggesting.draft and card.prediction and not (self._listening.heard or unheard):
             self._ask_to_listen(card)
@@ -179,7 +188,7 @@ class TranscriptEditor(Panel):
         self._warned = not card.item.recording or bool(listening.trouble)
         self._held_back = not self._warned
         if self._warned:
-            how = f"To save the model's words unheard, press {key_of(self._accept)}."
+            how = f"To save the model's words unheard, press {_key(self._accept)}."
             self._say(f"Not saved: this one cannot be played. {how}", "check")
         else:
             self._say("Not saved yet: hear it to the end before you accept the model's words.", "check")
@@ -187,4 +196,4 @@ class TranscriptEditor(Panel):
     def _notice_heard(self) -> None:
         if self._held_back and self._listening.heard:
             self._held_back = False
-            self._say("Heard. If the text is right, press Enter.", "check")
+            self._say(f"Heard. If the text is right, press {_key(self._save_action)}.", "check")

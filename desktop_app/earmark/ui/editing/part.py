@@ -63,7 +63,7 @@ class Editing(QObject):
         self._needing_card = [
             self._flag,
             add("edit", "Not&e", partial(self.remarks.write, NOTE), "Ctrl+E"),
-            add("edit", "Tra&nslation", partial(self.remarks.write, TRANSLATION), "Ctrl+Shift+E"),
+            add("edit", "Tra&nslation", partial(self.remarks.write, TRANSLATION), "Ctrl+Shift+T"),
             add("edit", "&History…", self._show_history, f"{_CONTROL}+H"),
             add("answer", "Skip with a reason…", self._ask_reason, "Ctrl+Shift+K"),
         ]
@@ -185,6 +185,8 @@ class Editing(QObject):
                 lambda item: restore(self._project, item, answer, self._hand.desk.author),
             )
         else:
+            suggesting = self._view.editor.suggesting
+            suggesting.draft = recutting.draft_of(answer) or suggesting.draft
             self._box.selectAll()
             self._box.insertPlainText(answer.value)
             self.remarks.say("That text is from before a split or merge. Fit it to this stretch, then save.")

@@ -6,12 +6,14 @@ from PySide6.QtCore import QEvent, QKeyCombination, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QTextEdit
 
+from earmark.loop.editing.journal import Step
 from earmark.ui.desk.hand import Hand
 from earmark.ui.menus import Menus
+from earmark.ui.widgets import key_of
 
 
 class Undoing(QObject):
-    def __init__(self, parent: QObject, hand: Hand, menus: Menus, say: Callable[[str], object]) -> None:
+    def __init__(self, parent: QObject, hand: Hand, menus: Menus, say: Callable[..., object]) -> None:
         super().__init__(parent)
         self._hand, self._say = hand, say
         self.undo = menus.add(self, "edit", "&Undo", self._undo, "Ctrl+Z")
@@ -23,7 +25,16 @@ class Undoing(QObject):
         if not self._hand.journal.done:
             self._say("There is nothing to undo.")
         elif step := self._hand.undo():
-            self._say(f"Undid the {step.title}.")
+            self._say(*self._news(step))
+
+    def _news(self, step: Step) -> tuple[str, str]:
+        """One Undo too many leaves the utterance in hand, which must not go unnoticed."""
+        redo = key_of(self.redo) or "Redo"
+        card = self._hand.card
+        if step.title != "transcript" or not card:
+            return f"Undid the {step.title}. {redo} redoes it.", "quiet"
+        state = "its earlier text holds again" if card.answer and card.answer.given else "it is not saved now"
+        return f"Undid your last save: {state}. {redo} saves it again.", "warning"
 
     def _redo(self) -> None:
         if _in_field(undo=False) or not self._hand.keep():

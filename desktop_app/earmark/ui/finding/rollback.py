@@ -23,9 +23,7 @@ class Rollback(QObject):
         shell.menus.add(
             self, "progress", "&Models…", lambda: ModelsDialog(view, view.project.folder, self._use)
         )
-        for command in shell.menus.commands():
-            if command.name == "train/Train now":
-                command.action.triggered.connect(self._release)
+        view.train_now.triggered.connect(self._release)
         view.hand.batch_finished.connect(self._release)
         view.trainer.landed.connect(self._mention)
         self._mention()

@@ -49,6 +49,10 @@ class Axis(QObject):
             self.reset(self._sound.seconds, self._sound)
             self.zoomed.emit(0.0)
 
+    def hold(self, seconds: float) -> None:
+        """Show so many seconds, without moving the view."""
+        self._show(seconds)
+
     def include_context(self) -> None:
         if (sound := self._sound) and self._margin < CONTEXT_SECONDS:
             self._show(sound.seconds + 2 * CONTEXT_SECONDS)

@@ -22,8 +22,8 @@ class ListeningCommands:
         self._listening, self._preferences, self._restyled = listening, shell.preferences, restyled
         add = partial(shell.menus.add, owner)
         self.needing_sound = [
-            add("play", "Play the &selection", listening.play_selection, "Ctrl+Space"),
-            add("play", "Play with &context", listening.play_with_context, "Ctrl+Shift+Space"),
+            add("play", "Play the &selection", listening.play_selection, "F5"),
+            add("play", "Play with &context", listening.play_with_context, "Shift+F5"),
             back := add("play", "Playhead &back", partial(listening.step, -_STEP_SECONDS), "F7"),
             on := add("play", "Playhead for&ward", partial(listening.step, _STEP_SECONDS), "F8"),
             add("zoom", "Zoom &in", partial(self._zoom, _ZOOM), "Ctrl+=", "Ctrl++"),

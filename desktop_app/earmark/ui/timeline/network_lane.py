@@ -16,6 +16,8 @@ from earmark.ui.widgets import tooltip
 EMPTY_WORD = "∅"
 _GAP, _PADDING, _FUNNEL, _WIDEST = 4, 5, 14, 260  # pixels
 _LEAST_ROWS = 3
+_WORD_PLACE = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextDontClip
+_FIGURE_PLACE = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignTrailing
 _AROUND_SECONDS = 0.06  # a word's times are rough, and a clipped word is hard to judge
 
 
@@ -40,6 +42,8 @@ class NetworkLane(Lane):
     def set_script(self, font: QFont, right_to_left: bool) -> None:
         """Slots that have times keep the order of the sound, whichever way their words are written."""
         self._word_font, self._right_to_left = font, right_to_left
+        self._written_font = scaled(font, 1, bold=True)
+        self._metrics = QFontMetrics(self._written_font)
         self._figure_font = scaled(self.font(), 0.78)
         self._row = QFontMetrics(font).height() + 7
         self.setMinimumHeight(_FUNNEL + _LEAST_ROWS * self._row + 2)
@@ -56,10 +60,11 @@ class NetworkLane(Lane):
 
     def show_cursor(self, slot: int | None, written: Mapping[int | None, str]) -> None:
         """`written` has the word that the transcript holds for a slot."""
+        changed = {at for at, _ in self._written.items() ^ written.items()}
         before, self.current, self._written = self.current, slot, written
+        self._update_slots(changed | ({before} ^ {slot}))
         if slot is not None and slot != before:
             self.cursor_moved.emit(self.boxes()[slot])
-        self.update()
 
     def play_slot(self, at: int) -> None:
         start, end = self._span(at)
@@ -90,8 +95,7 @@ class NetworkLane(Lane):
             painter.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
         timed = self._is_timed()
         for at, box in enumerate(self.boxes()):
-            reach = [box.left(), box.right(), *(map(self.x_of, self._span(at)) if timed else ())]
-            if min(reach) <= area.right() + 2 and max(reach) >= area.left() - 2:
+            if self._reach(at, box, timed).intersects(area):
                 self._draw_slot(painter, at, box, timed)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -122,6 +126,18 @@ class NetworkLane(Lane):
         title = "How likely the model finds each word (its posterior):"
         return tooltip("\n".join([title, *lines, "Click a word to use it. Right-click to hear it."]))
 
+    def _reach(self, at: int, box: QRectF, timed: bool) -> QRect:
+        """All that the slot paints on, with the funnel up to its sound."""
+        xs = [box.left(), box.right(), *(map(self.x_of, self._span(at)) if timed else ())]
+        return QRect(int(min(xs)) - 2, 0, int(max(xs) - min(xs)) + 6, self.height())
+
+    def _update_slots(self, slots: set[int | None]) -> None:
+        if slots:
+            timed = self._is_timed()
+            for at, box in enumerate(self.boxes()):
+                if at in slots:
+                    self.update(self._reach(at, box, timed))
+
     def _draw_slot(self, painter: QPainter, at: int, box: QRectF, timed: bool) -> None:
         look, slot = colours(), self.slots[at]
         top_word, confidence = slot.alternatives[0]
@@ -147,26 +163,22 @@ class NetworkLane(Lane):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.setPen(QPen(QColor(look.text), 2) if at == self.current else QPen(QColor(look.line)))
         painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+        text, quiet = QColor(look.text), QColor(look.quiet)
         for rank, (word, posterior) in enumerate(slot.alternatives[: round(box.height() / self._row)]):
             cell = self.cell(box, rank).adjusted(_PADDING, 1, -_PADDING, -3)
-            self._draw_word(painter, cell, word, self._written.get(at) == word)
-            self._draw_posterior(painter, cell, posterior, look.quiet if rank else ink)
+            painter.setPen(text if word else quiet)
+            painter.setFont(self._written_font if self._written.get(at) == word else self._word_font)
+            shown = self._metrics.elidedText(word or EMPTY_WORD, Qt.TextElideMode.ElideMiddle, _WIDEST)
+            painter.drawText(cell, _WORD_PLACE, shown)
+            self._draw_posterior(painter, cell, posterior, quiet if rank else QColor(ink))
 
-    def _draw_word(self, painter: QPainter, cell: QRectF, word: str, written: bool) -> None:
-        painter.setFont(scaled(self._word_font, 1, bold=written))
-        painter.setPen(QColor(colours().text if word else colours().quiet))
-        text = painter.fontMetrics().elidedText(word or EMPTY_WORD, Qt.TextElideMode.ElideMiddle, _WIDEST)
-        painter.drawText(cell, Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextDontClip, text)
-
-    def _draw_posterior(self, painter: QPainter, cell: QRectF, posterior: float, ink: str) -> None:
+    def _draw_posterior(self, painter: QPainter, cell: QRectF, posterior: float, ink: QColor) -> None:
         painter.setFont(self._figure_font)
-        painter.setPen(QColor(ink))
-        painter.drawText(
-            cell, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignTrailing, percent(posterior)
-        )
+        painter.setPen(ink)
+        painter.drawText(cell, _FIGURE_PLACE, percent(posterior))
         length = cell.width() * posterior
         left = cell.right() - length if self._right_to_left else cell.left()
-        painter.fillRect(QRectF(left, cell.bottom() - 2, length, 2), QColor(ink))
+        painter.fillRect(QRectF(left, cell.bottom() - 2, length, 2), ink)
 
     def _is_timed(self) -> bool:
         item = self.listening.item
@@ -187,12 +199,11 @@ class NetworkLane(Lane):
         if self.listening.playing and self._is_timed():
             spans = ((at, *self._span(at)) for at, slot in enumerate(self.slots) if slot.word)
             heard = next((at for at, start, end in spans if start <= now < end), None)
-        if heard != self._heard:
-            self._heard = heard
-            self.update()
+        self._update_slots({heard} ^ {self._heard})
+        self._heard = heard
 
     def _width(self, slot: Slot) -> float:
-        words, figures = QFontMetrics(scaled(self._word_font, 1, bold=True)), QFontMetrics(self._figure_font)
+        words, figures = self._metrics, QFontMetrics(self._figure_font)
         widths = (
             min(words.horizontalAdvance(word or EMPTY_WORD), _WIDEST) + figures.horizontalAdvance(percent(p))
             for word, p in slot.alternatives

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
+from earmark.corpus.records import Item
 from earmark.ui.timeline.lane import Lane
 from earmark.ui.timeline.listening import Listening
 from earmark.ui.timeline.spectrogram_lane import SpectrogramLane
@@ -16,6 +17,10 @@ _OVERLAP = 120  # pixels of what was just heard that stay in view
 _NOTCH, _NOTCH_ZOOM = 120, 1.3  # of a mouse wheel
 
 
+def _is_recut(one: Item, other: Item) -> bool:
+    return one.id in other.parents or other.id in one.parents
+
+
 class Timeline(QScrollArea):
     def __init__(self, listening: Listening, lanes: Mapping[Lane, int]) -> None:
         """Each lane comes with its share of the height. The spectrogram goes under the first."""
@@ -24,6 +29,8 @@ class Timeline(QScrollArea):
         self._first, *others = lanes
         self._position = 0.0
         self._view = (0.0, 1.0)
+        self._item: Item | None = None
+        self._close_up: tuple[float, float] | None = None  # the view while zoomed in, in the recording's time
         self.spectrogram = SpectrogramLane(listening)
         self.overview, self.context = Overview(listening), ContextTexts(listening)
         self._header = QWidget(self)
@@ -70,10 +77,18 @@ class Timeline(QScrollArea):
             bar.setValue(bar.value() - turn)
 
     def _start_again(self) -> None:
-        self._position = self._listening.position
+        """Whoever has zoomed in to move a boundary stays there."""
+        listening, before = self._listening, self._item
+        item, self._position = listening.item, listening.position
+        if not (item and before and (item == before or _is_recut(item, before))):
+            self._close_up = None
+        self._item, close_up = item, self._close_up if listening.sound else None
+        if close_up:
+            listening.axis.hold(close_up[1] - close_up[0])
         self._show_parts()
         self._lay_out()
-        self.horizontalScrollBar().setValue(0)
+        left = round(self._first.x_of(close_up[0] - item.start)) if close_up and item else 0
+        self.horizontalScrollBar().setValue(left)
 
     def _show_parts(self) -> None:
         item = self._listening.item
@@ -91,7 +106,11 @@ class Timeline(QScrollArea):
         self._look()
 
     def _look(self) -> None:
-        self._view = self.visible_span()
+        start, end = self._view = self.visible_span()
+        if self._listening.sound and (item := self._listening.item) and item == self._item:
+            self._close_up = (
+                (item.start + start, item.start + end) if self._listening.axis.pages > 1 else None
+            )
         self._settled.start()
 
     def _zoomed(self, anchor: float) -> None:

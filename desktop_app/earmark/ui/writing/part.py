@@ -1,6 +1,6 @@
 """The project's writing system at the desk."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -140,18 +140,8 @@ class Writing(QObject):
         self._view.notices.post("respelling", text, {"Undo…": self._show_undo} if can_undo else {})
 
     def _catch_up(self) -> None:
-        """The card in hand is a snapshot, with a draft and perhaps an answer in the old spelling."""
-        view, hand = self._view, self._view.hand
-        if (card := hand.card) and hand.keep():
-            fresh = hand.desk.open(card.item.id)
-            if self._project.answers.unfinished(card.item.id, hand.desk.task):
-                hand.card = replace(card, answer=fresh.answer, prediction=fresh.prediction)
-                hand.drafted.emit()
-            else:
-                hand.card = fresh
-                hand.opened.emit(False)
-        hand.changed.emit()
-        hand.batch_changed.emit()
+        view = self._view
+        view.hand.reread()
         view.trainer.restart()
         view.progress.measure_all()
         self._count()
