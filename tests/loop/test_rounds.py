@@ -120,3 +120,31 @@ def test_a_missing_encoder_is_a_sentence_and_keeps_the_work(trained):
         finish(retrain(trained.folder))
     change_settings(trained, **QUICK)
     assert not finish(retrain(trained.folder)).trained
+
+
+def test_nothing_trains_or_tunes_on_the_check_set(_trained, tmp_path):
+    """Two copies that differ only in their check transcripts, which a background text holds too."""
+    models = []
+    for name in ("zebra quagga okapi", "ʘa ʘe ʘi ʘo ʘu"):
+        with Project(shutil.copytree(_trained, tmp_path / name)) as project:
+            checks = project.checks.all(TRANSCRIPT)
+            for item in project.answers.current(TRANSCRIPT).keys() & checks:
+                answer(project, item, name)
+            (tmp_path / "stories.txt").write_text(f"Once upon a time, {name}.\nThe end.", "utf-8")
+            bring(project.folder, tmp_path / "stories.txt")
+            assert finish(retrain(project.folder)).trained
+            assert finish(idle_passes(project.folder)).trained
+            model = newest(project)
+            assert model.drafted
+            assert (model.taught | model.drafted).isdisjoint(checks)
+            assert "upon" in model.wording.lexicon.counts
+            models.append(project.models.path(project.models.newest(TRANSCRIPT).id).read_bytes())
+    assert models[0] == models[1]
+
+
+def test_a_much_larger_pool_is_learned_from_once(trained, tmp_path):
+    assert [finish(idle_passes(trained.folder)).trained for _ in range(2)] == [True, False]
+    before = newest(trained).drafted
+    bring(trained.folder, demo_table(tmp_path / "more.tsv", demo_rows()[50:80], text=False))
+    assert [finish(idle_passes(trained.folder)).trained for _ in range(2)] == [True, False]
+    assert newest(trained).drafted > before

@@ -37,7 +37,7 @@ def invented_drafts(count, seed):
 
 
 def test_calibration_recovers_the_true_chances_and_errors():
-    fitted = calibrate(invented_drafts(3000, 0)[0], "hybrid")
+    fitted = calibrate(invented_drafts(10000, 0)[0], "hybrid")
     drafts, chances = invented_drafts(1000, 1)
     evidence = np.vstack([draft[0] for draft in drafts])
     assert np.abs(fitted.confidences(evidence) - chances).mean() < 0.03

@@ -8,7 +8,7 @@ from earmark.corpus.lattices import Lattices
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, How, Kind
 from earmark.errors import EarmarkError
-from earmark.loop.background import ARPA, TEXT
+from earmark.loop.background import ARPA, TEXT, background_of
 from earmark.loop.checking import out_of_turn
 from earmark.loop.clips import place
 from earmark.loop.item_features import features_folder
@@ -79,9 +79,11 @@ def _corpus(project: Project) -> Corpus:
 
 def _lend(project: Project, scratch: Project, corpus: Corpus) -> None:
     """Background texts and imported lattices. Not a model to start from: it may know the answers."""
-    for kind in (TEXT, ARPA):
-        for one in project.originals.of(None, kind):
-            scratch.originals.keep(one.source, one.copy.read_bytes(), kind, None, one.details)
+    answers = project.answers.current(TRANSCRIPT).values()
+    if lines := background_of(project, (answer.value for answer in answers)).sentences:
+        scratch.originals.keep(project.folder, "\n".join(lines).encode(), TEXT, None, {})
+    for one in project.originals.of(None, ARPA):
+        scratch.originals.keep(one.source, one.copy.read_bytes(), ARPA, None, one.details)
     if uses_lattices(project):
         with Lattices(project) as own, Lattices(scratch) as lent, lent.transaction():
             lent.add_words(own.words())

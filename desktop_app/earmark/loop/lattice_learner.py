@@ -85,7 +85,7 @@ class LatticeLearner:
 
     def train(self, lesson: Lesson, previous: Rescorer | None) -> Job[Rescorer]:
         yield Progress("Learning the words")
-        background = background_of(self._project)
+        background = background_of(self._project, lesson.own_texts())
         taught = {item.id: self._sentences(text) for item, text in lesson.labelled}
         read = [sentence for text in background.sentences for sentence in self._sentences(text)]
         words = sum(len(s) for own in (read, *taught.values()) for s in own)

@@ -17,12 +17,17 @@ M = TypeVar("M")
 
 @dataclass(frozen=True)
 class Lesson:
-    """All that a learner may learn from. The check set is in neither part."""
+    """All that a learner may learn from. No check item is in it."""
 
     labelled: Sequence[tuple[Item, str]]  # oldest answer first
     unlabelled: Sequence[Item]
+    withheld: Sequence[str] = ()  # the checks' answers, only to be kept out of other texts
     drafts: Mapping[str, Prediction] = field(default_factory=dict)  # of unlabelled items, to learn from
     idle: bool = False  # nobody is waiting for the model
+
+    def own_texts(self) -> list[str]:
+        """What a background text must not give away: the checks, and any fold of the rest."""
+        return [*self.withheld, *(text for _, text in self.labelled)]
 
 
 class Learner(Protocol[M]):
@@ -86,4 +91,5 @@ def lesson_of(project: Project, task: str, kind: Kind) -> Lesson:
     return Lesson(
         [(free[item], answer.value) for item, answer in answers.items() if item in free and answer.given],
         [item for item in free.values() if item.id not in answers and item.kind == kind],
+        sorted(check_texts),
     )

@@ -29,6 +29,8 @@ _ROUND_SECONDS = 5 * 3600
 _UNPREPARED_SECONDS = 15 * 60
 # One training learns from at most this much untranscribed audio, and the next from another sample.
 _SELF_TRAINING_SECONDS = 4 * 3600
+_GROWN = 1.5  # an import that enlarges the pool this much is worth learning from again
+_CHECK_BLOCK = 300  # every model drafts the check set in blocks, ahead of the linguist
 _CHUNK = 256  # items between two writes to the cache
 _RANKING = 1000  # picks kept for the window: many batches' worth
 
@@ -54,11 +56,11 @@ def idle_passes(folder: Path, task: str = TRANSCRIPT) -> Job[Outcome]:
     """The slow rest. It can be stopped at any point, and takes up where it left off."""
     with open_round(folder, task) as work:
         yield from work.take_turn()
-        yield from work.learner.prepare(work.project.items.all(work.task.kind))
         yield from work.review()
         improved = yield from work.improve()
-        yield from work.score(work.unscored())
         yield from work.complete_curve()
+        yield from work.learner.prepare(work.project.items.all(work.task.kind))
+        yield from work.score(work.unscored())
         return work.outcome(improved)
 
 
@@ -105,7 +107,6 @@ class Round:
         return Outcome(self._current(), trained, tuple(dict.fromkeys(self.learner.problems)))
 
     def train(self) -> Job[bool]:
-        """From the answers alone: drafts older than them would hold the model to its old mistakes."""
         if self._is_held():
             return False
         work = self.project.answers.work(self.task.name)
@@ -113,6 +114,9 @@ class Round:
         last, previous = self.project.models.newest(self.task.name), self._trained()
         if not lesson or (last and previous and last.learned == learned):
             return False
+        if self.learner.passes(lesson) and self._untrained:
+            yield from self.score(self.promising())
+            lesson = self._with_drafts(lesson)
         model = yield from self.learner.train(lesson, previous)
         number, details = last.number + 1 if last else 1, {"learner": self.learner.name, "passes": 0}
         record = ModelRecord(
@@ -126,15 +130,22 @@ class Round:
         improved = False
         while not self._is_held() and (record := self._current()) and self._trained():
             lesson, learned = yield from self._lesson()
-            passes = record.details["passes"]
-            if not lesson or learned != record.learned or passes >= self.learner.passes(lesson):
+            if not lesson or learned != record.learned:
                 break
-            if settings_of(self.project).self_training:
+            self_training = settings_of(self.project).self_training
+            pool = (
+                min(sum(item.seconds for item in lesson.unlabelled), _SELF_TRAINING_SECONDS) * self_training
+            )
+            passes = record.details["passes"] if pool <= _GROWN * record.details.get("pool", 0) else 0
+            if passes >= self.learner.passes(lesson):
+                break
+            if self_training:
                 yield from self.score(_first_seconds(self.unscored(), _ROUND_SECONDS))
             model = yield from self.learner.train(
                 replace(self._with_drafts(lesson), idle=True), self._trained()
             )
-            yield from self._publish(replace(record, details={**record.details, "passes": passes + 1}), model)
+            details = {**record.details, "passes": passes + 1, "pool": pool}
+            yield from self._publish(replace(record, details=details), model)
             improved = True
         return improved
 
@@ -185,7 +196,7 @@ class Round:
 
     def complete_curve(self) -> Job[None]:
         """Have earlier models draft the check items that came after them, or else leave the curve."""
-        models, checks = self.project.models, self._checks()
+        models, checks = self.project.models, self._due_checks()
         drafts, records = models.check_drafts(self.task.name), models.all(self.task.name)
         for at, record in enumerate(reversed(records)):
             own = drafts[record.id]
@@ -226,7 +237,7 @@ class Round:
 
     def _publish(self, record: ModelRecord, model: Any) -> Job[None]:
         record = replace(record, id=secrets.token_hex(6))
-        guesses = yield from self.learner.predict(model, self._checks())
+        guesses = yield from self.learner.predict(model, self._due_checks())
         self.learner.save(model, self.project.models.path(record.id))
         self.project.models.add(record, _fair(guesses))
         self._loaded = (record.id, model)
@@ -238,6 +249,16 @@ class Round:
 
     def _checks(self) -> list[Item]:
         return list(self.project.items.some(self.project.checks.measuring(self.task.name)).values())
+
+    def _due_checks(self) -> list[Item]:
+        """Those answered, and those whose turn is near. A large project reserves hours of them."""
+        answers, order = (
+            self.project.answers.current(self.task.name),
+            self.project.checks.measuring(self.task.name),
+        )
+        ahead = _CHECK_BLOCK * (1 + int(1.2 * len(answers.keys() & order)) // _CHECK_BLOCK)
+        due = [item for at, item in enumerate(order) if at < ahead or item in answers]
+        return list(self.project.items.some(due).values())
 
     def _current(self) -> ModelRecord | None:
         return self.project.models.current(self.task.name)

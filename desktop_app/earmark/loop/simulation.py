@@ -28,11 +28,11 @@ from earmark.loop.importing.options import ImportOptions
 from earmark.loop.importing.tables import table_arrivals
 from earmark.loop.insights.confidence import calibration_error, predicted_error, roc_auc
 from earmark.loop.insights.novelty import discoveries
-from earmark.loop.predictions import Predictions
 from earmark.loop.rounds import Round, open_round
 from earmark.loop.settings import change_settings, settings_of
 from earmark.loop.timeline import Timeline
 from earmark.progress import Job
+from earmark.selection.pool import Prediction
 from earmark.selection.strategies import choice
 
 # Retraining after every 20 utterances, as the window does, would take hours. These rounds are larger.
@@ -128,7 +128,7 @@ class Replay:
         yield from self._work.train()
         if goal in self._budgets:
             yield from self._work.improve()
-            self.points.append(self._measure(goal))
+            self.points.append((yield from self._measure(goal)))
 
     def _arrive(self) -> None:
         items = self._to_come.popleft() if self._to_come else []
@@ -147,26 +147,32 @@ class Replay:
             new_answer(item.id, TRANSCRIPT, self._hidden[item.id], How.IMPORTED, "") for item in items
         )
 
-    def _measure(self, budget: float) -> SimulatedPoint:
+    def _measure(self, budget: float) -> Job[SimulatedPoint]:
         project, orthography = self._project, self._settings.orthography
-        model = project.models.newest(TRANSCRIPT)
-        if not model:
+        if not project.models.newest(TRANSCRIPT):
             raise EarmarkError(f"No utterance fits in {budget:g} minutes.")
-        drafts = project.models.check_drafts(TRANSCRIPT)[model.id]
-        cer, wer = error_rates([(text, drafts.get(item.id, "")) for item, text in self._test], orthography)
+        guesses = yield from self._work.learner.predict(
+            self._work.drafting_model(), [item for item, _ in self._test]
+        )
+        drafts = [(text, guesses[item.id].value if item.id in guesses else "") for item, text in self._test]
+        cer, wer = error_rates(drafts, orthography)
         answers = project.answers.current(TRANSCRIPT)
         characters = sum(len(normalize("NFC", answer.value)) for answer in answers.values())
         found = discoveries([(item, answers[item.id]) for item in self._revealed], orthography)[-1]
         minutes = microseconds(self._revealed) / _MINUTE
         return SimulatedPoint(
-            minutes, characters, cer, wer, found.words, found.pairs + found.triples, *self._confidence()
+            minutes,
+            characters,
+            cer,
+            wer,
+            found.words,
+            found.pairs + found.triples,
+            *self._confidence(guesses),
         )
 
-    def _confidence(self) -> list[float | None]:
+    def _confidence(self, guesses: Mapping[str, Prediction]) -> list[float | None]:
         from earmark.recognizer.calibration import right_words  # imports numba
 
-        with Predictions(self._project, TRANSCRIPT) as predictions:
-            guesses = predictions.some(item.id for item, _ in self._test)
         clean = self._settings.orthography.clean
         pairs = [(guesses[item.id], clean(text)) for item, text in self._test if item.id in guesses]
         confidences = np.array([c for guess, _ in pairs for c in guess.confidences])
@@ -194,5 +200,13 @@ def _admit(intake: Intake, table: Path) -> Job[dict[str, str]]:
     if not usable:
         cause = intake.report.problems[-1] if intake.report.problems else ""
         raise EarmarkError(f"{table} has no row with both readable audio and text. {cause}".strip())
-    bare = [replace(arrival, item=replace(arrival.item, extra={}), texts={}) for arrival in usable]
+    bare = [
+        replace(arrival, item=replace(arrival.item, extra=_topic_only(arrival.item)), texts={})
+        for arrival in usable
+    ]
     return {item: a.texts[TRANSCRIPT] for item, a in zip(merge(intake, table, bare), usable, strict=True)}
+
+
+def _topic_only(item: Item) -> dict[str, str]:
+    """Other columns, such as a translation, could give the transcript away."""
+    return {name: value for name, value in item.extra.items() if name.lower() == "topic"}

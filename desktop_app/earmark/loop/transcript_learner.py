@@ -1,9 +1,10 @@
 """The learner whose answers are transcripts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
+from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
@@ -33,7 +34,7 @@ from earmark.selection.pool import DISAGREEMENT, EDITS, ENTROPY, Prediction
 
 T = TypeVar("T")
 
-_CHUNK = 128  # utterances whose features are in memory at once
+_CHUNK_SECONDS = 400  # of audio whose features are in memory at once
 _SCARCE_SECONDS = 90 * 60  # with less transcribed, copies at other speeds are worth their encoding
 _READINGS = 8  # paths drawn from a lattice, to estimate its expected counts
 _WAITED_EFFORT = 0.5  # of a full training, when starting from the last model while the linguist waits
@@ -71,7 +72,7 @@ class TranscriptLearner:
     def untrained(self) -> Model | None:
         path = seed_of(self._project)
         seed = read_model(path) if path else None
-        return seed if seed and not seed.taught & self._shunned else None
+        return seed if seed and self._shunned.isdisjoint(seed.taught | seed.drafted) else None
 
     def ready(self, items: Sequence[Item]) -> list[Item]:
         return self._source(self._settings.encoder).cached(items)
@@ -84,28 +85,30 @@ class TranscriptLearner:
         return 1
 
     def train(self, lesson: Lesson, previous: Model | None) -> Job[Model]:
-        from earmark.recognizer.training import train_model  # imports torch
+        from earmark.recognizer.training import has_head_start, train_model  # imports torch
 
-        source, background = self._source(self._settings.encoder), background_of(self._project)
+        source, seed = self._source(self._settings.encoder), self.untrained()
+        background = background_of(self._project, lesson.own_texts())
         items = {item.id: item for item, _ in lesson.labelled}
         features = yield from source.load(list(items.values()))
-        scarce = (
-            self._settings.speed_copies and sum(item.seconds for item in items.values()) < _SCARCE_SECONDS
-        )
+        seconds = sum(item.seconds for item in items.values())
+        scarce = self._settings.speed_copies and seconds < _SCARCE_SECONDS
         copies = yield from source.copies([items[name] for name in features if scarce])
+        # Drafts older than the transcripts hold a model to its old mistakes, unless a seed knows more.
+        with_drafts = lesson.idle or (seed and seed.minutes * 60 > seconds)
         material = Material(
             [
                 Transcribed(item.id, text, features.get(item.id), topic_of(item), copies.get(item.id, ()))
                 for item, text in lesson.labelled
             ],
-            (yield from self._drafted(lesson, previous)),
+            (yield from self._drafted(lesson, previous or seed)) if with_drafts else [],
             source.nonspeech(),
             background.sentences,
             background.word_models,
-            self.untrained(),
+            seed,
         )
         recipe = self._recipe
-        if previous and previous.encoder == recipe.encoder and not lesson.idle:
+        if previous and not lesson.idle and has_head_start(recipe.encoder, previous):
             recipe = replace(recipe, effort=recipe.effort * _WAITED_EFFORT)
         model, unfit = yield from train_model(material, recipe, previous)
         self.problems += [
@@ -129,7 +132,7 @@ class TranscriptLearner:
                 confidences,
                 scores,
                 network.to_json(),
-                taught=item.id in model.taught,
+                taught=item.id in model.taught or (item.id in model.drafted and recognizer.half is None),
                 frames=pack_frames(frames, model.alphabet),
             )
 
@@ -150,7 +153,6 @@ class TranscriptLearner:
         self._sources.clear()
 
     def _drafted(self, lesson: Lesson, previous: Model | None) -> Job[list[Drafted]]:
-        previous = previous or self.untrained()
         # Drafts in an earlier spelling would teach it back.
         if not previous or previous.orthography != self._settings.orthography:
             return []
@@ -171,17 +173,19 @@ class TranscriptLearner:
         """A check item is new to both heads. Any other goes to the head that has not learned from it."""
         checks = set(self._project.checks.all(TRANSCRIPT))
         results = {}
-        for at in range(0, len(items), _CHUNK):
-            yield Progress("Drafting", at, len(items))
-            features = yield from self._source(model.encoder).load(items[at : at + _CHUNK])
+        done = 0
+        for chunk in _chunks(items):
+            yield Progress("Drafting", done, len(items))
+            done += len(chunk)
+            features = yield from self._source(model.encoder).load(chunk)
             groups = defaultdict(list)
-            for item in items[at : at + _CHUNK]:
+            for item in chunk:
                 if item.id in features:
                     groups[None if item.id in checks else half_of(item.id)].append(item)
             for half, group in groups.items():
                 if half not in self._recognizers or self._recognizers[half].model is not model:
                     self._recognizers[half] = Recognizer(model, half)
-                    if half is not None:
+                    if half is not None and not self._shunned:  # that model is only for an export
                         with suppress(EarmarkError):  # the window may be reading the last one
                             write_wording(model, half, self._project.cache_folder)
                 recognizer = self._recognizers[half]
@@ -194,3 +198,9 @@ class TranscriptLearner:
         if encoder not in self._sources:
             self._sources[encoder] = ItemFeatures(self._project, encoder_spec(encoder), self.problems)
         return self._sources[encoder]
+
+
+def _chunks(items: Sequence[Item]) -> Iterator[list[Item]]:
+    ends = np.cumsum([item.seconds for item in items]) // _CHUNK_SECONDS
+    for _, places in groupby(range(len(items)), key=ends.__getitem__):
+        yield [items[at] for at in places]

@@ -21,6 +21,7 @@ from earmark.recognizer.calibration import Calibration
 from earmark.recognizer.decoder import DecoderSettings
 
 HALVES = (0, 1)
+MINUTES = "transcribed minutes"  # in `Model.facts`
 
 
 def half_of(item: str) -> int:
@@ -44,7 +45,13 @@ class Model:
     settings: DecoderSettings = field(default_factory=DecoderSettings)
     calibration: Calibration = field(default_factory=Calibration)
     taught: frozenset[str] = frozenset()  # ids of the transcripts that it, or a model it grew from, learned
+    drafted: frozenset[str] = frozenset()  # and of the items whose drafts they learned
     facts: Mapping[str, Any] = field(default_factory=dict)  # what it learned from, for the model card
+
+    @property
+    def minutes(self) -> float:
+        """Of transcribed audio that it has learned."""
+        return float(self.facts.get(MINUTES, 0))
 
     def for_export(self) -> "Model":
         """Without what serves only its own project."""

@@ -55,6 +55,7 @@ def write_model(model: Model, path: Path, with_encoder: bool = False) -> None:
         "half_wordings": len(model.half_wordings),
         "facts": model.facts,
         "taught": sorted(model.taught),
+        "drafted": sorted(model.drafted),
     }
     spec = encoder_spec(model.encoder)
     if spec.description:
@@ -105,6 +106,7 @@ def read_model(path: Path) -> Model:
             DecoderSettings(**description["decoder"]),
             Calibration(**{name: tuple(weights) for name, weights in description["calibration"].items()}),
             frozenset(description["taught"]),
+            frozenset(description["drafted"]),
             dict(description["facts"]),
         )
 

@@ -39,8 +39,10 @@ class Recognizer:
     def __init__(self, model: Model, half: int | None = None) -> None:
         """With `half`, that half's head alone; else all of them together."""
         self.model = model
-        self._half = half if model.half_wordings else None
-        self._wording = model.wording if self._half is None else model.half_wordings[self._half]
+        self.half = half
+        self._wording = (
+            model.half_wordings[half] if model.half_wordings and half is not None else model.wording
+        )
         self._decoder = Decoder(model.alphabet, self._wording.letters, model.settings)
         self._frame_seconds = encoder_spec(model.encoder).frame_seconds
         self.scales = self._decoder.scales
@@ -82,4 +84,4 @@ class Recognizer:
         from earmark.recognizer.head import load_head  # imports torch
 
         heads = self.model.heads
-        return [load_head(weights) for weights in (heads if self._half is None else [heads[self._half]])]
+        return [load_head(weights) for weights in (heads if self.half is None else [heads[self.half]])]

@@ -30,15 +30,20 @@ class Speller:
         self.spelled = {name: list(map(orthography.units, parts)) for name, parts in self._stretches.items()}
         units = [part for parts in self.spelled.values() for part in parts]
         # Only letters that have been heard can be recognised, so texts add none.
-        self.alphabet = Alphabet.of([*units, material.seed.alphabet.units if material.seed else ()])
+        seed = material.seed
+        inherited = [
+            orthography.units(orthography.clean(unit)) for unit in (seed.alphabet.units if seed else ())
+        ]
+        self.alphabet = Alphabet.of([*units, *inherited])
         texts = [*material.texts, *(word for model in material.word_models for word in model.vocabulary)]
         texts = list(dict.fromkeys(filter(None, map(orthography.clean, texts))))
         self._listed = {word for text in texts for word in text.split()}
         texts = texts[:: 1 + sum(map(len, texts)) // _MOST_BACKGROUND_LETTERS]
         self._others = [self._ngram(list(map(orthography.units, texts)), _BACKGROUND_ORDER)] if texts else []
-        if material.seed:
-            self._others.append(material.seed.wording.letters)
-            self._listed.update(material.seed.wording.lexicon.counts)
+        if seed:
+            self._listed.update(map(orthography.clean, seed.wording.lexicon.counts))
+            if seed.orthography == orthography:  # else its n-gram would teach the old spelling back
+                self._others.append(seed.wording.letters)
         self._weights = self._weigh([part for part in units if part]) if self._others else [1.0]
 
     def wording(self, transcribed: Sequence[Transcribed], drafted: Sequence[Drafted]) -> Wording:

@@ -11,7 +11,7 @@ from earmark.recognizer.examples import Example, fits
 from earmark.recognizer.head import HeadWeights
 from earmark.recognizer.head_training import train_head
 from earmark.recognizer.lessons import Material, Transcribed
-from earmark.recognizer.model import HALVES, Model, half_of
+from earmark.recognizer.model import HALVES, MINUTES, Model, half_of
 from earmark.recognizer.recipe import Recipe
 from earmark.recognizer.self_training import draft_examples
 from earmark.recognizer.side_by_side import side_by_side
@@ -23,7 +23,6 @@ from earmark.recognizer.tuning import tuned
 # head that starts from its predecessor has not learned the fold by that way either.
 _FOLD_SHARE, _MOST_IN_FOLD = 0.12, 120
 _SOUND_MINUTES = 4.0
-_MINUTES = "transcribed minutes"
 
 
 def train_model(material: Material, recipe: Recipe, previous: Model | None) -> Job[tuple[Model, list[str]]]:
@@ -33,7 +32,9 @@ def train_model(material: Material, recipe: Recipe, previous: Model | None) -> J
     alphabet, frame_seconds = speller.alphabet, encoder_spec(recipe.encoder).frame_seconds
     examples, unfit = _examples(material, speller)
     inherited = material.seed.taught if material.seed else frozenset()
-    inherited_minutes = float(material.seed.facts.get(_MINUTES, 0)) if material.seed else 0.0
+    inherited_minutes = (
+        material.seed.minutes if material.seed and material.seed.encoder == recipe.encoder else 0.0
+    )
     fold = _fold([one for one in material.transcribed if one.id in examples and one.id not in inherited])
     held_out = {one.id for one in fold}
     silence = [Example(features, alphabet.encode("")) for features in material.nonspeech]
@@ -59,7 +60,7 @@ def train_model(material: Material, recipe: Recipe, previous: Model | None) -> J
 
     facts = {
         "transcribed utterances": len(examples),
-        _MINUTES: round(
+        MINUTES: round(
             inherited_minutes + sum(e.features.frames for e in examples.values()) * frame_seconds / 60, 1
         ),
         "untranscribed minutes": round(
@@ -67,7 +68,10 @@ def train_model(material: Material, recipe: Recipe, previous: Model | None) -> J
         ),
     }
     model = Model(recipe.encoder, recipe.orthography, alphabet, tuple(heads), wording, tuple(half_wordings))
-    model = replace(model, taught=inherited | {one.id for one in material.transcribed}, facts=facts)
+    forebears = list(filter(None, (previous, material.seed)))
+    taught = frozenset(one.id for one in material.transcribed).union(*(one.taught for one in forebears))
+    self_taught = frozenset(one.id for one in material.drafted).union(*(one.drafted for one in forebears))
+    model = replace(model, taught=taught, drafted=self_taught, facts=facts)
     return (yield from tuned(model, fold, recipe.confidence)), unfit
 
 
@@ -88,10 +92,15 @@ def _examples(material: Material, speller: Speller) -> tuple[dict[str, Example],
     return examples, unfit
 
 
+def has_head_start(encoder: str, previous: Model) -> bool:
+    """Whether training goes on from a trained head, and so needs fewer steps."""
+    return previous.encoder == encoder and _earlier(0, encoder, previous) is not None
+
+
 def _earlier(half: int, encoder: str, *models: Model | None) -> tuple[HeadWeights, Sequence[str]] | None:
     """The head to learn on from. One that had very little to learn may have settled on a wrong alignment."""
     for model in models:
-        if model and model.encoder == encoder and model.facts.get(_MINUTES, 0) >= _SOUND_MINUTES:
+        if model and model.encoder == encoder and model.minutes >= _SOUND_MINUTES:
             return model.heads[half], model.alphabet.units
     return starter(encoder)
 

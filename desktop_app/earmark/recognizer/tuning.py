@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from earmark.lattice.posteriors import best_path
 from earmark.progress import Job, Progress
 from earmark.recognizer.calibration import calibrate
 from earmark.recognizer.lessons import Transcribed
-from earmark.recognizer.model import HALVES, Model
+from earmark.recognizer.model import HALVES, Model, half_of
 from earmark.recognizer.recognition import Recognizer
 
 # Changes to the language weight, the letter bonus and the new-word penalty. The first is no change.
@@ -28,10 +29,26 @@ _TRIALS = (
 )
 
 
+class _Heard(NamedTuple):
+    place: int  # in the fold
+    half: int
+    log_probs: np.ndarray
+    truth: str
+    topic: str
+
+
 def tuned(model: Model, fold: Sequence[Transcribed], confidence: str) -> Job[Model]:
-    features = [one.features for one in fold if one.features]
-    truths = [model.orthography.clean(one.text) for one in fold]
-    heard = [list(zip(Recognizer(model, half).log_probs(features), truths, strict=True)) for half in HALVES]
+    heard: list[_Heard] = []
+    for half in HALVES:
+        # While it was still untranscribed, the other half's head may have learned its draft.
+        fresh = [
+            (at, one) for at, one in enumerate(fold) if one.id not in model.drafted or half_of(one.id) == half
+        ]
+        log_probs = Recognizer(model, half).log_probs([one.features for _, one in fresh if one.features])
+        heard += [
+            _Heard(at, half, frames, model.orthography.clean(one.text), one.topic)
+            for (at, one), frames in zip(fresh, log_probs, strict=True)
+        ]
     usual = model.settings
     trials = [
         replace(
@@ -47,21 +64,19 @@ def tuned(model: Model, fold: Sequence[Transcribed], confidence: str) -> Job[Mod
         yield Progress("Tuning", at, len(trials) + 1)
         errors.append(_errors(replace(model, settings=settings), heard))
     model = replace(model, settings=trials[clearly_best(np.array(errors).T)])
-    drafts = []
-    for half in HALVES:
-        recognizer = Recognizer(model, half)
-        for frames, truth in heard[half]:
-            network, evidence = recognizer.weigh(frames)
-            drafts.append((evidence, network.text.split(), truth))
+    recognizers, drafts = [Recognizer(model, half) for half in HALVES], []
+    for one in heard:
+        network, evidence = recognizers[one.half].weigh(one.log_probs, one.topic)
+        drafts.append((evidence, network.text.split(), one.truth))
     return replace(model, calibration=calibrate(drafts, confidence))
 
 
-def _errors(model: Model, heard: Sequence[Sequence[tuple[np.ndarray, str]]]) -> np.ndarray:
+def _errors(model: Model, heard: Sequence[_Heard]) -> np.ndarray:
     """For each utterance, summed over the heads."""
-    errors = np.zeros(len(heard[0]), int)
-    for half in HALVES:
-        recognizer = Recognizer(model, half)
-        for at, (frames, truth) in enumerate(heard[half]):
-            lattice = recognizer.lattice(frames)
-            errors[at] += edits([truth], lattice.text(best_path(lattice, recognizer.scales)))[0]
+    recognizers = [Recognizer(model, half) for half in HALVES]
+    errors = np.zeros(len({one.place for one in heard}), int)
+    for one in heard:
+        recognizer = recognizers[one.half]
+        lattice = recognizer.lattice(one.log_probs, one.topic)
+        errors[one.place] += edits([one.truth], lattice.text(best_path(lattice, recognizer.scales)))[0]
     return errors

@@ -59,6 +59,7 @@ def _shareable(project: Project) -> Job[tuple["Model", str]]:
         lesson = Lesson(
             [(item, text) for item, text in whole.labelled if item.recording not in restricted],
             [item for item in whole.unlabelled if item.recording not in restricted],
+            [*whole.withheld, *(text for item, text in whole.labelled if item.recording in restricted)],
         )
         if not lesson.labelled:
             raise EarmarkError(f"All that the model of {project.folder} learned from is restricted.")
