@@ -20,15 +20,15 @@ from tests.factories import QUICK, add_items, answer, bring, demo_project, demo_
 
 
 @pytest.fixture(scope="module")
-def _trained(tmp_path_factory):
+def trained_once(tmp_path_factory):
     folder = demo_project(tmp_path_factory.mktemp("rounds") / "project")
     finish(retrain(folder))
     return folder
 
 
 @pytest.fixture
-def trained(_trained, tmp_path):
-    with Project(shutil.copytree(_trained, tmp_path / "copy")) as project:
+def trained(trained_once, tmp_path):
+    with Project(shutil.copytree(trained_once, tmp_path / "copy")) as project:
         yield project
 
 
@@ -122,11 +122,11 @@ def test_a_missing_encoder_is_a_sentence_and_keeps_the_work(trained):
     assert not finish(retrain(trained.folder)).trained
 
 
-def test_nothing_trains_or_tunes_on_the_check_set(_trained, tmp_path):
+def test_nothing_trains_or_tunes_on_the_check_set(trained_once, tmp_path):
     """Two copies that differ only in their check transcripts, which a background text holds too."""
     models = []
     for name in ("zebra quagga okapi", "ʘa ʘe ʘi ʘo ʘu"):
-        with Project(shutil.copytree(_trained, tmp_path / name)) as project:
+        with Project(shutil.copytree(trained_once, tmp_path / name)) as project:
             checks = project.checks.all(TRANSCRIPT)
             for item in project.answers.current(TRANSCRIPT).keys() & checks:
                 answer(project, item, name)

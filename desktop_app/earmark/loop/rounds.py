@@ -15,13 +15,13 @@ from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Item, ModelRecord, digest, draw, now
 from earmark.errors import EarmarkError
 from earmark.loop.batches import ranked
+from earmark.loop.check_drafts import complete_curve, due_checks, fair
 from earmark.loop.finding.review import listen_again
 from earmark.loop.learner import Learner, Lesson, lesson_of
 from earmark.loop.predictions import Predictions
 from earmark.loop.settings import settings_of
 from earmark.loop.tasks import Task, task_of, uses_lattices
 from earmark.progress import Job, Progress, restated
-from earmark.selection.pool import Prediction
 
 # A round scores at most this much of the pool, the most promising first. Idle time does the rest.
 _ROUND_SECONDS = 5 * 3600
@@ -30,7 +30,6 @@ _UNPREPARED_SECONDS = 15 * 60
 # One training learns from at most this much untranscribed audio, and the next from another sample.
 _SELF_TRAINING_SECONDS = 4 * 3600
 _GROWN = 1.5  # an import that enlarges the pool this much is worth learning from again
-_CHECK_BLOCK = 300  # every model drafts the check set in blocks, ahead of the linguist
 _CHUNK = 256  # items between two writes to the cache
 _RANKING = 1000  # picks kept for the window: many batches' worth
 
@@ -58,7 +57,7 @@ def idle_passes(folder: Path, task: str = TRANSCRIPT) -> Job[Outcome]:
         yield from work.take_turn()
         yield from work.review()
         improved = yield from work.improve()
-        yield from work.complete_curve()
+        yield from complete_curve(work.project, task, work.learner, work.load)
         yield from work.learner.prepare(work.project.items.all(work.task.kind))
         yield from work.score(work.unscored())
         return work.outcome(improved)
@@ -194,29 +193,6 @@ class Round:
         with self._predictions() as predictions:
             predictions.put_ranking(picks)
 
-    def complete_curve(self) -> Job[None]:
-        """Have earlier models draft the check items that came after them, or else leave the curve."""
-        models, checks = self.project.models, self._due_checks()
-        drafts, records = models.check_drafts(self.task.name), models.all(self.task.name)
-        for at, record in enumerate(reversed(records)):
-            own = drafts[record.id]
-            lacking = [item for item in checks if item.id not in own]
-            if not lacking:
-                continue
-            try:
-                model = self._load(record)
-                job = self.learner.predict(model, lacking) if model else None
-                progress = Progress("Updating the learning curve", at, len(records))
-                guesses = (yield from restated(job, progress)) if job else None
-            except EarmarkError:  # its encoder is not on this computer
-                guesses = None
-            if guesses is None:
-                models.drop_check_drafts(record.id)
-            else:
-                models.add_check_drafts(record.id, fair := _fair(guesses))
-                # What a later model could not draft is on no point of the curve, so is not tried again.
-                checks = [item for item in checks if item.id in own or item.id in fair]
-
     def _lesson(self) -> Job[tuple[Lesson | None, str]]:
         """With a digest of all that makes a model out of date, such as audio that is plugged in again."""
         lesson = lesson_of(self.project, self.task.name, self.task.kind)
@@ -237,9 +213,9 @@ class Round:
 
     def _publish(self, record: ModelRecord, model: Any) -> Job[None]:
         record = replace(record, id=secrets.token_hex(6))
-        guesses = yield from self.learner.predict(model, self._due_checks())
+        guesses = yield from self.learner.predict(model, due_checks(self.project, self.task.name))
         self.learner.save(model, self.project.models.path(record.id))
-        self.project.models.add(record, _fair(guesses))
+        self.project.models.add(record, fair(guesses))
         self._loaded = (record.id, model)
         with self._predictions() as predictions:
             predictions.put(self._drafter(), guesses)
@@ -249,16 +225,6 @@ class Round:
 
     def _checks(self) -> list[Item]:
         return list(self.project.items.some(self.project.checks.measuring(self.task.name)).values())
-
-    def _due_checks(self) -> list[Item]:
-        """Those answered, and those whose turn is near. A large project reserves hours of them."""
-        answers, order = (
-            self.project.answers.current(self.task.name),
-            self.project.checks.measuring(self.task.name),
-        )
-        ahead = _CHECK_BLOCK * (1 + int(1.2 * len(answers.keys() & order)) // _CHECK_BLOCK)
-        due = [item for at, item in enumerate(order) if at < ahead or item in answers]
-        return list(self.project.items.some(due).values())
 
     def _current(self) -> ModelRecord | None:
         return self.project.models.current(self.task.name)
@@ -282,10 +248,10 @@ class Round:
     def _trained(self) -> Any:
         record = self._current()
         if record and (not self._loaded or self._loaded[0] != record.id):
-            self._loaded = (record.id, self._load(record))
+            self._loaded = (record.id, self.load(record))
         return self._loaded[1] if self._loaded else None
 
-    def _load(self, record: ModelRecord) -> Any:
+    def load(self, record: ModelRecord) -> Any:
         """None if another learner made it, or its file was lost: the answers can always train another."""
         if record.details["learner"] != self.learner.name:
             return None
@@ -294,11 +260,6 @@ class Round:
         except EarmarkError as error:
             self.learner.problems.append(str(error))
             return None
-
-
-def _fair(guesses: dict[str, Prediction]) -> dict[str, str]:
-    """A colleague's model may have learned some of this project's check items."""
-    return {item: guess.value for item, guess in guesses.items() if not guess.taught}
 
 
 def _first_seconds(items: Sequence[Item], seconds: float) -> list[Item]:

@@ -54,9 +54,10 @@ class Model:
         return float(self.facts.get(MINUTES, 0))
 
     def for_export(self) -> "Model":
-        """Without what serves only its own project."""
-        return replace(
-            self,
-            wording=Wording(self.wording.letters, Lexicon(self.wording.lexicon.counts)),
-            half_wordings=(),
-        )
+        """Without what serves only its own project, and with a wider search.
+
+        A project decodes its whole pool every round. Elsewhere the encoder takes nearly all the time.
+        """
+        wording = Wording(self.wording.letters, Lexicon(self.wording.lexicon.counts))
+        settings = replace(self.settings, beam=96, beam_margin=13.0, units_per_frame=12, unit_margin=11.0)
+        return replace(self, wording=wording, half_wordings=(), settings=settings)
