@@ -147,6 +147,10 @@ def test_boundaries_a_missed_utterance_and_the_speaker(desk):
     point_at(desk, 0.25)
     desk.press(Key.Key_Home, Modifier.AltModifier)
     assert desk.item.start == pytest.approx(old.start + 0.25, abs=1e-3)
+    assert "Moved the boundary" in desk.reads()
+    desk.press(Key.Key_G, CTRL)
+    assert "Moved the boundary" not in desk.reads()  # Undo would now take back the flag
+    desk.press(Key.Key_Z, CTRL)
     desk.press(Key.Key_S, SHIFT)
     desk.look_at(desk.dialog())
     desk.enter("Mama <b>")

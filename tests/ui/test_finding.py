@@ -49,6 +49,22 @@ def test_the_table_sorts_filters_and_opens_out_of_turn(desk, qtmodeltester):
     assert desk.view.desk.sizes()[::2] == sizes[::2]
 
 
+def test_a_correction_that_was_left_unsaved_can_be_found(desk):
+    changed, same, *_ = free_items(desk)
+    table = desk.view.finding.table
+    for item, typed in ((changed, " mo"), (same, " ")):
+        answer(desk.view.project, item.id, "wa")
+        desk.view.hand.open_any(item.id)
+        desk.type(typed)
+    desk.press(Key.Key_Down, Modifier.AltModifier)
+    desk.press(Key.Key_A, CTRL_SHIFT)
+    desk.qtbot.keyClicks(table.filter, "Half")
+    desk.wait(lambda: table.model.rowCount() == 1)
+    table.view.setFocus()
+    desk.press(Key.Key_Return)
+    assert (desk.item, desk.editor.text()) == (changed, "wa mo")
+
+
 def test_a_word_is_found_in_transcripts_and_networks(desk, qtmodeltester):
     typed, unsure, sure, *_ = free_items(desk)
     answer(desk.view.project, typed.id, "wa obía")

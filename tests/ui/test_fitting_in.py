@@ -99,6 +99,22 @@ def test_the_hint_names_the_keys_that_the_user_chose(desk):
     assert "F9 plays or pauses" in desk.reads()
 
 
+def test_news_goes_with_the_next_answer_and_a_warning_stays(desk):
+    desk.view.notices.report("import", "Added two.", [])
+    desk.view.notices.report("left out", "Left one out.", ["a.wav is damaged."])
+    desk.wait(lambda: "Added two." in desk.reads())
+    desk.enter("wa")
+    assert ("Added two." in desk.reads(), "Left one out." in desk.reads()) == (False, True)
+
+
+def test_every_menu_fits_a_small_screen_and_gives_no_letter_twice(desk):
+    for menu in (action.menu() for action in desk.window.menuBar().actions()):
+        shown = [action for action in menu.actions() if action.isVisible() and action.text()]
+        letters = [action.text().lower().partition("&")[2][:1] for action in shown if "&" in action.text()]
+        assert len(shown) <= 21
+        assert len(letters) == len(set(letters)), menu.title()
+
+
 def test_a_clash_is_named_and_reset_gives_the_key_back(desk):
     sheet = catch_key(desk, "show log", "&Change")
     desk.press(Key.Key_X)

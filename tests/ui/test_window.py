@@ -136,8 +136,10 @@ def look():
     if not window.view:
         loaded("torch", "numba", "scipy", "pyqtgraph")
         window.open_project(Path(sys.argv[1]))
-    elif window.view.listening.sound and not window.shell.training.busy:
-        loaded("torch", "numba")
+    elif window.view.listening.sound and not (
+        window.shell.training.busy or window.view.editor.suggesting.help.loading
+    ):
+        loaded("torch")
         timer.stop()
         window.close()
 

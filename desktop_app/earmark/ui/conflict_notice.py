@@ -20,7 +20,7 @@ class ConflictNotice(QObject):
         super().__init__(page)
         self._page, self._project, self._notices, self._listening = page, project, notices, listening
         self._count = 0
-        self._action = menus.add(self, "recordings", "Compare c&onflicting texts…", self._compare)
+        self._action = menus.add(self, "recordings", "Compare conflicting &texts…", self._compare)
         self._action.setEnabled(False)
 
     def mention(self) -> None:

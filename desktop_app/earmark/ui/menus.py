@@ -13,7 +13,8 @@ from earmark.ui.preferences import Preferences
 _LAYOUT = {
     "&Project": ("open", "transfer", "recordings", "settings", "leave"),
     "&Edit": ("edit", "clipboard", "find", "writing"),
-    "&Utterance": ("answer", "move", "network", "utterance"),
+    "&Utterance": ("answer", "move", "utterance"),
+    "&Typing": ("network", "suggesting"),
     "P&lay": ("play", "listen"),
     "&Model": ("train", "progress"),
     "&View": ("focus", "zoom", "theme"),

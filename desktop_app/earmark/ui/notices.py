@@ -27,6 +27,7 @@ class Notices(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.shown: dict[str, Notice] = {}
+        self._news: set[str] = set()  # the subjects that ask for nothing
         self._column = column(spacing=6)
         self.setLayout(self._column)
         self.hide()
@@ -42,6 +43,8 @@ class Notices(QWidget):
         """It replaces the last notice on the same subject. A lasting one cannot be dismissed."""
         self.withdraw(subject)
         buttons = [button(title, run) for title, run in (offers or {}).items()]
+        if not (offers or warning or lasting):
+            self._news.add(subject)
         if not lasting:
             buttons.append(button("Dismiss", partial(self.withdraw, subject), "link", "close"))
         self.shown[subject] = Notice(text, buttons, "warning" if warning else "notice")
@@ -61,7 +64,13 @@ class Notices(QWidget):
         else:
             show_error(self, error)
 
+    def clear_news(self) -> None:
+        """Once the user is back at work, what only told them something gives the desk its room back."""
+        for subject in list(self._news):
+            self.withdraw(subject)
+
     def withdraw(self, subject: str) -> None:
+        self._news.discard(subject)
         if notice := self.shown.pop(subject, None):
             notice.hide()
             notice.deleteLater()

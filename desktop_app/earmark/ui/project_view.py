@@ -105,6 +105,7 @@ class ProjectView(QWidget):
 
     def _connect(self) -> None:
         self.hand.answered.connect(self.progress.measure)
+        self.hand.answered.connect(self.notices.clear_news)
         self.hand.batch_finished.connect(self.trainer.request)
         self.hand.answered.connect(self.conflicts.mention)
         self.importer.ended.connect(self._take_stock)

@@ -12,7 +12,7 @@ import regex
 
 from earmark.corpus.listing import Listed, all_listed, some_listed
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, How
+from earmark.corpus.records import TRANSCRIPT, How, same_text
 from earmark.loop.predictions import Predictions
 from earmark.selection.pool import Prediction
 
@@ -71,6 +71,8 @@ FILTERS: dict[str, Callable[[Listed], object]] = {
     "With a note": lambda listed: listed.note,
     "Checks": lambda listed: listed.check,
 }
+_HALF_TYPED = "Half typed, not saved"
+SHOWN = (*FILTERS, _HALF_TYPED)
 # What each column sorts by. Rows with None come last, whichever way it is sorted.
 COLUMNS: dict[str, Callable[[Row], Any]] = {
     "Recording": lambda row: _counting(recording_of(row.listed)) or None,
@@ -94,10 +96,11 @@ class Arrangement:
 
 def arrange(folder: Path, how: Arrangement) -> "array[int]":
     """The numbers of the rows to show, in order. Any thread may call it."""
-    keeps, key, wanted = FILTERS[how.shown], COLUMNS[how.column], _plain(how.containing.strip())
+    key, wanted = COLUMNS[how.column], _plain(how.containing.strip())
     needs_drafts = wanted or how.column in ("Text", "Sure")
     keyed = []
     with Project(folder) as project:
+        keeps = _half_typed(project) if how.shown == _HALF_TYPED else FILTERS[how.shown]
         for chunk in all_listed(project):
             kept = list(filter(keeps, chunk))
             for row in _with_drafts(project, kept) if needs_drafts else map(Row, kept):
@@ -114,6 +117,12 @@ def arrange(folder: Path, how: Arrangement) -> "array[int]":
 
 def read_rows(project: Project, numbers: Iterable[int]) -> list[Row]:
     return _with_drafts(project, some_listed(project, numbers))
+
+
+def _half_typed(project: Project) -> Callable[[Listed], bool]:
+    """Such text is neither learned nor exported, and outside the batch nothing else leads back to it."""
+    typed = dict(project.database.rows("SELECT item, text FROM unfinished WHERE task = ?", TRANSCRIPT))
+    return lambda listed: not same_text(typed.get(listed.id, listed.value), listed.value)
 
 
 def _with_drafts(project: Project, chunk: list[Listed]) -> list[Row]:

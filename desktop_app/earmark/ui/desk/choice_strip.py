@@ -18,6 +18,9 @@ class ChoiceStrip(QWidget):
         super().__init__()
         self.offer = Offer()
         self.setAccessibleName("Words for the cursor's place")
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # or the box would jump at every check
+        self.setSizePolicy(policy)
         self.set_script(self.font(), right_to_left=False)
 
     def set_script(self, font: QFont, right_to_left: bool) -> None:

@@ -49,7 +49,7 @@ class DeskPage(QSplitter):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         menus.add(self, "move", "&Previous utterance", lambda: hand.step(-1), "Alt+Up")
         menus.add(self, "move", "&Next utterance", lambda: hand.step(1), "Alt+Down")
-        menus.add(self, "focus", "&Switch between list and transcript", self._switch_focus, "F6", "Esc")
+        menus.add(self, "focus", "S&witch between list and transcript", self._switch_focus, "F6", "Esc")
         hand.opened.connect(self._show_card)
         self.tabs.currentChanged.connect(self._turn)
         self.tabs.tabBarClicked.connect(self._tab_clicked)

@@ -41,8 +41,11 @@ class BatchModel(QAbstractListModel):
 
     def show(self, entries: list[Entry], in_hand: str) -> None:
         if len(entries) == len(self.entries) > 0:  # the list keeps its scroll and its cursor
+            before, handled = self.entries, (self.in_hand, in_hand)
             self.entries, self.in_hand = entries, in_hand
-            self.dataChanged.emit(self.index(0), self.index(len(entries) - 1))
+            for at, (old, new) in enumerate(zip(before, entries, strict=True)):
+                if old != new or new.item.id in handled:
+                    self.dataChanged.emit(self.index(at), self.index(at))
         else:
             self.beginResetModel()
             self.entries, self.in_hand = entries, in_hand

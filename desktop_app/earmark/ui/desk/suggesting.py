@@ -144,10 +144,10 @@ class Suggesting(QObject):
 
     def _add_settings(self) -> None:
         menus, preferences = self._shell.menus, self._shell.preferences
-        self._suggests = menus.add(self, "writing", "Suggest as I type", self._switch)
+        self._suggests = menus.add(self, "suggesting", "Suggest as I type", self._switch)
         self._suggests.setCheckable(True)
         self._suggests.setChecked(preferences.value("suggest", True))
-        submenu = menus.add_submenu(self._box, "writing", "Start with the draft in the box")
+        submenu = menus.add_submenu(self._box, "suggesting", "Start with the draft in the box")
         group = QActionGroup(self)
         for name, title in _PREFILLS.items():
             action = submenu.addAction(title)

@@ -51,7 +51,7 @@ class Editing(QObject):
                 lambda: self._move(None, self._listening.position),
                 "Alt+End",
             ),
-            add("utterance", "&Add the selection as an utterance", self._add, "Ctrl+U"),
+            add("utterance", "Add the selection as an &utterance", self._add, "Ctrl+U"),
             add("utterance", "Set the speake&r…", self._ask_speaker, "Ctrl+Shift+S"),
         ]
         self._flag = add("edit", "Fla&g for review", self._toggle_flag, "Ctrl+G")
@@ -74,6 +74,7 @@ class Editing(QObject):
         view.hand.opened.connect(self._enable)
         view.hand.changed.connect(self._enable)
         view.hand.changed.connect(view.progress.measure)
+        view.hand.changed.connect(self._outdate_news)
         self._box.textChanged.connect(self._outdate_news)
         self._enable()
 
@@ -96,7 +97,7 @@ class Editing(QObject):
         self._flag.setChecked(self.remarks.flagged)
 
     def _outdate_news(self) -> None:
-        """Undo now takes back the typing, and no longer the edit that was announced."""
+        """Undo now takes back something newer, and no longer the edit that was announced."""
         if self.remarks.news.text():
             self.remarks.say("")
 

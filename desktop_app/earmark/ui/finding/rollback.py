@@ -21,7 +21,7 @@ class Rollback(QObject):
         self._models = view.project.models
         self._held: ModelRecord | None = None
         shell.menus.add(
-            self, "progress", "&Models…", lambda: ModelsDialog(view, view.project.folder, self._use)
+            self, "progress", "M&odels…", lambda: ModelsDialog(view, view.project.folder, self._use)
         )
         view.train_now.triggered.connect(self._release)
         view.hand.batch_finished.connect(self._release)

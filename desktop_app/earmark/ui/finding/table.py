@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QComboBox, QHeaderView, QTableV
 
 from earmark.corpus.project import Project
 from earmark.corpus.records import How
-from earmark.loop.finding.table import COLUMNS, FILTERS, Arrangement, Row, arrange, read_rows, recording_of
+from earmark.loop.finding.table import COLUMNS, SHOWN, Arrangement, Row, arrange, read_rows, recording_of
 from earmark.ui.desk.queue_panel import Index
 from earmark.ui.finding.fields import TextField, open_on_click
 from earmark.ui.jobs import Latest
@@ -137,7 +137,7 @@ class TablePanel(QWidget):
         self._asked: Arrangement | None = None
         self._shown: Arrangement | None = None
         self.filter = QComboBox()
-        self.filter.addItems(list(FILTERS))
+        self.filter.addItems(SHOWN)
         self.filter.setAccessibleName("Which utterances")
         self.field = TextField("Filter by recording, speaker, text or note")
         self.count = label(role="quiet")

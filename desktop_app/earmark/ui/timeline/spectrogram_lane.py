@@ -35,6 +35,12 @@ class SpectrogramLane(SoundLane):
     def body(self) -> QRectF:
         return QRectF(self.rect()).adjusted(0, 2, 0, 0)
 
+    def draw(self, painter: QPainter, area: QRect) -> None:
+        super().draw(painter, area)
+        scenery = self.listening.scenery
+        if scenery.layers["pitch"] and scenery.picture:  # last, or it would be dimmed with the context
+            self._draw_scale(painter, scenery.picture)
+
     def draw_picture(self, painter: QPainter, area: QRect, picture: Picture) -> None:
         self._prepare(picture)
         layers, place = self.listening.scenery.layers, self.body()
@@ -71,7 +77,11 @@ class SpectrogramLane(SoundLane):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor(look.unsure), 3.5, c=Qt.PenCapStyle.RoundCap))
         painter.drawPoints(points)
-        corner = QRectF(place.left() + 2, place.top(), place.width(), place.height())
+
+    def _draw_scale(self, painter: QPainter, picture: Picture) -> None:
+        look, (low, high), corner = colours(), self._range, self.body()
+        corner.setLeft(self.x_of(picture.start) + 2)
+        painter.setPen(QColor(look.unsure))
         for hertz, edge in ((high, Qt.AlignmentFlag.AlignTop), (low, Qt.AlignmentFlag.AlignBottom)):
             text = f"{hertz:.0f} Hz"
             painter.fillRect(painter.boundingRect(corner, edge, text), translucent(look.panel, 0.8))

@@ -34,7 +34,8 @@ class Script:
     def style_sheet(self) -> str:
         """For every list and text below a page, those of dialogs that open later included."""
         family = self.family.replace("\\", "\\\\").replace('"', '\\"')
-        return f'QAbstractItemView, QTextEdit, QLineEdit {{ font-family: "{family}"; }}' if family else ""
+        holders = "QAbstractItemView, QTextEdit, QLineEdit, ContextTexts QLabel"
+        return f'{holders} {{ font-family: "{family}"; }}' if family else ""
 
 
 class _Directed(QStyledItemDelegate):
