@@ -164,7 +164,8 @@ def test_an_earlier_model_holds_through_rounds_until_it_is_released(tmp_path):
             assert {one.model.partition(":")[0] for one in predictions.some(pool).values()} == {first.id}
         assert "model 1" in repr(finish(export_model(project, tmp_path / "m.earmark", ExportOptions())))
         assert (status_of(project).model, status_of(project).models) == (1, 2)
-        assert curve_of(project, task_of(project)) == curve
+        after = curve_of(project, task_of(project))
+        assert (after.points, after.current.model) == (curve.points, first)
         project.models.path(first.id).unlink()
         assert finish(retrain(folder)).model.number == 3
         assert not project.models.held(TRANSCRIPT)

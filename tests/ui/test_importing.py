@@ -118,6 +118,7 @@ def test_dropped_lattices_make_a_project_that_needs_no_encoder_or_audio(user, tm
     dialog = user.dialog()
     assert not dialog.encoder.isVisible()
     user.click(dialog.advanced)
+    user.look_at(dialog)
     user.qtbot.keyClick(dialog.fields["pivot"], Key.Key_Down)
     user.click(dialog.fields["use_times"], QPoint(8, 10))
     user.push("Save")

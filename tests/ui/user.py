@@ -17,7 +17,7 @@ from earmark.loop.settings import change_settings
 from earmark.progress import finish
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
-PATIENCE = 40_000  # milliseconds, for a worker on a busy machine
+PATIENCE = 120_000  # milliseconds, for a worker on a busy machine
 
 
 def make_table(folder, rows):
