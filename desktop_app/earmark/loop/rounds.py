@@ -56,8 +56,8 @@ def idle_passes(folder: Path, task: str = TRANSCRIPT) -> Job[Outcome]:
     with open_round(folder, task) as work:
         yield from work.take_turn()
         yield from work.review()
-        improved = yield from work.improve()
         yield from complete_curve(work.project, task, work.learner, work.load)
+        improved = yield from work.improve()
         yield from work.learner.prepare(work.project.items.all(work.task.kind))
         yield from work.score(work.unscored())
         return work.outcome(improved)
