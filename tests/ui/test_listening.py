@@ -11,6 +11,7 @@ from earmark.audio.output import OUTPUT
 from earmark.loop.importing.run import ImportOptions, import_paths
 from earmark.progress import finish
 from earmark.ui.preferences import Preferences
+from earmark.ui.theme import LIGHT
 from tests.sound_device import add_device, file_device, needs_alsa
 from tests.ui.test_timeline import heard
 from tests.ui.user import Key, Modifier, use_sound_device
@@ -130,6 +131,19 @@ def test_boundaries_are_dragged_but_never_cross_and_keys_move_the_playhead(late)
     for key in (Key.Key_F7, Key.Key_F7, Key.Key_F7, Key.Key_F8):
         late.press(key)
     assert (listening.position, listening.playing) == (pytest.approx(-0.1), False)
+
+
+def test_other_utterances_are_barred_and_the_speech_between_them_is_added(late):
+    lane, listening = late.editor.waveform, late.view.listening
+    for _ in range(3):
+        late.press(Key.Key_Minus, CONTROL)
+    late.wait(lambda: listening.scenery.neighbours)
+    image, top = lane.grab().toImage(), round(lane.body().top()) + 1
+    barred = [image.pixelColor(round(lane.x_of(time)), top).name() == LIGHT.quiet for time in (1.5, 2.5)]
+    assert barred == [False, True]
+    span = drag(late, 1.2, 1.8)
+    late.press(Key.Key_U, CONTROL)
+    assert (late.item.start - HOURS, late.item.end - HOURS) == pytest.approx(span, abs=1e-3)
 
 
 def test_moving_a_boundary_keeps_the_close_up_and_another_utterance_does_not(late):

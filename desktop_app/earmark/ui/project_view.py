@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from earmark.corpus.project import Project
@@ -30,6 +30,7 @@ from earmark.ui.project_settings import ProjectSettings
 from earmark.ui.recordings.keeper import RecordingKeeper
 from earmark.ui.shell import Shell
 from earmark.ui.timeline.listening import Listening
+from earmark.ui.timeline.scenery import SETTLE_MILLISECONDS
 from earmark.ui.training import Trainer
 from earmark.ui.widgets import column
 from earmark.ui.writing.part import Writing
@@ -47,6 +48,8 @@ class ProjectView(QWidget):
         self._shell = shell
         self.notices = Notices()
         self.hand = Hand(self, Desk(project, shell.preferences.author))
+        # Recounting shares the interpreter with the window, so it waits until the next utterance is drawn.
+        self.after_answer = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
         self.listening = Listening(self, project.folder)
         self.trainer = Trainer(self, project, self.hand.desk.task, shell.training)
         self.importer = Importer(self, project.folder, shell, self.notices)
@@ -91,6 +94,7 @@ class ProjectView(QWidget):
             self.encoders.settle()
 
     def release(self) -> None:
+        self.after_answer.stop()
         self.trainer.close()
         self._shell.menus.withdraw(self)
         self._shell.status_bar.clear()
@@ -104,7 +108,8 @@ class ProjectView(QWidget):
         self.project.close()
 
     def _connect(self) -> None:
-        self.hand.answered.connect(self.progress.measure)
+        self.hand.answered.connect(self.after_answer.start)
+        self.after_answer.timeout.connect(self.progress.measure)
         self.hand.answered.connect(self.notices.clear_news)
         self.hand.batch_finished.connect(self.trainer.request)
         self.hand.answered.connect(self.conflicts.mention)

@@ -21,6 +21,7 @@ class WaveformLane(SoundLane):
         super().__init__(listening, "Waveform")
         self.setFont(scaled(self.font(), 0.85))
         self.setMinimumHeight(56)
+        listening.scenery.surveyed.connect(self.update)
 
     def body(self) -> QRectF:
         return QRectF(self.rect()).adjusted(0, self.fontMetrics().height() + 2, 0, 0)
@@ -29,6 +30,7 @@ class WaveformLane(SoundLane):
         super().draw(painter, area)
         self._draw_ruler(painter, area)
         if self.listening.sound:
+            self._draw_neighbours(painter, area)
             for x in map(self.x_of, self.listening.bounds):  # grips, to show that the boundaries move
                 painter.fillRect(QRectF(x - 4, self.body().top(), 8, 10), QColor(colours().accent))
 
@@ -49,6 +51,16 @@ class WaveformLane(SoundLane):
         image = QImage(pixels.data, last - first, rows, QImage.Format.Format_ARGB32_Premultiplied)
         image.setDevicePixelRatio(density)
         painter.drawImage(QPointF(first / density, body.top()), image)
+
+    def _draw_neighbours(self, painter: QPainter, area: QRect) -> None:
+        """A bar over each of the other utterances, so that missed speech is what has none."""
+        item = self.listening.item
+        assert item
+        first, last = (item.start + self.time_at(x) for x in (area.left(), area.right() + 1))
+        for other in self.listening.scenery.neighbours or ():
+            if other.start < last and other.end > first:
+                left, right = self.x_of(other.start - item.start), self.x_of(other.end - item.start)
+                painter.fillRect(QRectF(left, self.body().top(), right - left, 3), QColor(colours().quiet))
 
     def _draw_ruler(self, painter: QPainter, area: QRect) -> None:
         look, start = colours(), self.listening.item.start if self.listening.item else 0.0

@@ -51,7 +51,7 @@ class Writing(QObject):
         self._reader.failed.connect(partial(view.notices.fault, "alphabet", "The letters were not counted."))
         view.importer.ended.connect(self._count)
         view.hand.batch_finished.connect(self._count)
-        view.hand.answered.connect(self._count_if_few)
+        view.after_answer.timeout.connect(self._count_if_few)
         self._apply_script()
         self._count()
 
