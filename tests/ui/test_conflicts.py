@@ -35,9 +35,7 @@ def test_a_colleagues_copy_merges_and_the_user_chooses(desk, tmp_path):
     dialog = desk.dialog()
     assert dialog.theirs.text.toPlainText() == "wa <i>theirs 0"
     desk.wait(lambda: dialog.listening.sound)
-    assert dialog.listening.sound.seconds == pytest.approx(
-        items[0].seconds, abs=0.01
-    )
+    assert dialog.listening.sound.seconds == pytest.approx(items[0].seconds, abs=0.01)
     desk.push("Keep this project's")
     desk.push("Decide later")
     assert desk.editor.box.text() == "half typed"
