@@ -64,7 +64,7 @@ def test_a_calibrated_slot_keeps_its_word_and_at_most_all_the_mass():
     network = ConfusionNetwork((Slot(0, 1, (("a", 0.6), ("b", 0.4))), Slot(1, 2, (("c", 0.6), ("d", 0.4)))))
     raised, lowered = network.with_confidences([0.9, 0.2]).slots
     assert (raised.alternatives, raised.word) == ((("a", 0.9), ("b", 0.1)), "a")
-    assert (lowered.alternatives, lowered.word) == ((("d", 0.4), ("c", 0.2)), "c")
+    assert (lowered.alternatives, lowered.word) == ((("c", 0.2), ("d", 0.1333)), "c")
 
 
 def test_vote_entropy():

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 UNSURE = 0.7  # a word whose confidence is below this is called unsure
+_TINY = 1e-12
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,13 +75,17 @@ class ConfusionNetwork:
         return ConfusionNetwork(tuple(slots))
 
     def with_confidences(self, confidences: Iterable[float]) -> ConfusionNetwork:
-        """Give each word of the transcript this figure. Its rivals shrink if there is no room for them."""
+        """Give each word of the transcript this figure. Its rivals shrink along with it, or to make room.
+
+        What a slot then lacks of 1 is the chance that none of its words is right.
+        """
         given, slots = iter(confidences), []
         for slot in self.slots:
             if slot.word:
                 confidence = next(given)
                 rivals = sum(p for word, p in slot.alternatives if word != slot.word)
-                scale = min(1.0, (1 - confidence) / rivals) if rivals else 0.0
+                own = slot.alternatives[slot.chosen][1]
+                scale = min(1.0, (1 - confidence) / max(rivals, _TINY), confidence / max(own, _TINY))
                 pairs = [(w, confidence if w == slot.word else p * scale) for w, p in slot.alternatives]
                 pairs.sort(key=lambda pair: -pair[1])
                 chosen = pairs.index((slot.word, confidence))

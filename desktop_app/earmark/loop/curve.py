@@ -11,6 +11,7 @@ from earmark.loop.spelling_history import changes_of, terms_of
 from earmark.loop.tasks import Task
 
 FEW_CHECKS = 10  # below this, even the interval is a rough guess
+_FEWEST_FOR_SPREAD = 5
 _RESAMPLES = 1000
 
 
@@ -30,6 +31,11 @@ class Curve:
     drafts: tuple[tuple[Answer, str], ...] = ()  # those items' answers, with the current point's drafts
     marks: tuple[tuple[int, str], ...] = ()  # changes of spelling, each with the last point before it
     in_use: int = -1  # the point of the model that drafts: the last, unless the user went back
+
+    @property
+    def has_spread(self) -> bool:
+        """Resampling a handful of items gives an interval that is far too narrow."""
+        return self.checks >= _FEWEST_FOR_SPREAD
 
     @property
     def current(self) -> Point:

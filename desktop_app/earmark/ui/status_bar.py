@@ -77,7 +77,7 @@ class StatusBar(QStatusBar):
         parts = [f"Model {status.model}" if status.model else "No model yet"]
         if curve.points:
             last = curve.current
-            spread = f" ± {(last.high - last.low) / 2:.1f}" if curve.checks > 1 else ""
+            spread = f" ± {(last.high - last.low) / 2:.1f}" if curve.has_spread else ""
             parts.append(f"{last.error:.1f}%{spread} letters wrong")
         counts = f"{status.transcribed:,} of {status.utterances:,} utterances transcribed"
         minutes = f"{amount(status.transcribed_minutes)} of {amount(status.minutes)} transcribed"

@@ -6,7 +6,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtCore import QSize, QStandardPaths, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -26,6 +26,8 @@ from earmark.ui.widgets import button, label
 
 if TYPE_CHECKING:
     from earmark.ui.project_view import ProjectView
+
+_TITLE_BAR = 36  # pixels; its true height is known only once the window is shown
 
 
 class MainWindow(QMainWindow):
@@ -55,7 +57,8 @@ class MainWindow(QMainWindow):
         add_clipboard(self, menus)
         add_themes(self, menus, preferences)
         add_help(self, menus)
-        self.resize(1280, 720)
+        room = self.screen().availableGeometry().size() - QSize(0, _TITLE_BAR)
+        self.resize(QSize(1280, 720).boundedTo(room.expandedTo(QSize(1280, 640))))
         self.restoreGeometry(preferences.geometry)
         self._show_page()
 

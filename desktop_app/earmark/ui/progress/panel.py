@@ -67,7 +67,7 @@ class CurvePanel(Panel):
         forecast = self._standing.forecasts[measure]
         for part in (self.figure, self.measure):
             part.setVisible(bool(curve.points))
-        self.interval.setVisible(curve.checks > 1)  # one item resampled shows no spread
+        self.interval.setVisible(curve.has_spread)
         self.plot.setVisible(figure is not None)
         self.forecast.setVisible(forecast is not None)
         if curve.points:
