@@ -69,7 +69,7 @@ def test_random_and_guided_runs_train_alike(tmp_path, monkeypatch):
         procedures.append([how for *_, how in seen])
         seen.clear()
     assert procedures[0] == procedures[1]
-    assert procedures[0] == [(False, False), (False, False), (True, True)]
+    assert procedures[0] == [(False, False), (False, False), (False, True), (True, True)]
 
 
 def test_a_window_replays_arrival_in_time_order(tmp_path, monkeypatch):

@@ -44,7 +44,7 @@ class Learner(Protocol[M]):
         """What can predict before there is any answer."""
 
     def passes(self, lesson: Lesson) -> int:
-        """How many more times to train in idle time, with the last model's drafts in the lesson."""
+        """How many more times to train in idle time. The last has the newest drafts in its lesson."""
 
     def ready(self, items: Sequence[Item]) -> list[Item]:
         """Those that need no preparing."""

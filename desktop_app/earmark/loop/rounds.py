@@ -136,13 +136,13 @@ class Round:
                 min(sum(item.seconds for item in lesson.unlabelled), _SELF_TRAINING_SECONDS) * self_training
             )
             passes = record.details["passes"] if pool <= _GROWN * record.details.get("pool", 0) else 0
-            if passes >= self.learner.passes(lesson):
+            left = self.learner.passes(lesson) - passes
+            if left <= 0:
                 break
-            if self_training:
+            if self_training and (left == 1 or self._untrained):
                 yield from self.score(_first_seconds(self.unscored(), _ROUND_SECONDS))
-            model = yield from self.learner.train(
-                replace(self._with_drafts(lesson), idle=True), self._trained()
-            )
+                lesson = self._with_drafts(lesson)
+            model = yield from self.learner.train(replace(lesson, idle=True), self._trained())
             details = {**record.details, "passes": passes + 1, "pool": pool}
             yield from self._publish(replace(record, details=details), model)
             improved = True

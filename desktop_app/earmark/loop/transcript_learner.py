@@ -81,8 +81,8 @@ class TranscriptLearner:
         return self._source(self._settings.encoder).prepare(items)
 
     def passes(self, lesson: Lesson) -> int:
-        """A second pass over fresh drafts gained nothing."""
-        return 1
+        """A thorough one, so that the drafts are good, and one with them. More gained nothing."""
+        return 2 if self._settings.self_training and lesson.unlabelled else 1
 
     def train(self, lesson: Lesson, previous: Model | None) -> Job[Model]:
         from earmark.recognizer.training import has_head_start, train_model  # imports torch

@@ -66,7 +66,6 @@ def _shareable(project: Project) -> Job[tuple["Model", str]]:
         learner.shun(item.id for item, _ in project.items.ever() if item.recording in restricted)
         model = yield from learner.train(lesson, None)
         sample = learner.ready(lesson.unlabelled)[:_MOST_DRAFTS] if settings_of(project).self_training else []
-        for _ in range(learner.passes(lesson)):
-            drafts = yield from learner.predict(model, sample)
-            model = yield from learner.train(replace(lesson, drafts=drafts, idle=True), model)
+        drafts = yield from learner.predict(model, sample)
+        model = yield from learner.train(replace(lesson, drafts=drafts, idle=True), model)
     return model, "a model trained without the restricted recordings"
