@@ -16,12 +16,16 @@ from pathlib import Path
 import numpy as np
 
 PLAIN = "--strategy random --no-self-training"
-# Corpus, the pool's first rows to use (0 for all), whether seeds choose the utterances, and options.
+# Corpus, the pool's first rows to use (0 for all), whether to run every seed, and options.
 RUNS = {
     "default": ("mboshi", 0, True, "--minutes 20"),
     "random": ("mboshi", 0, True, f"--minutes 5,10,20,40 {PLAIN}"),
     "selection": ("mboshi", 0, True, "--minutes 10,20 --no-self-training"),
     "stretches": ("mboshi", 0, True, "--minutes 20 --unit stretch"),
+    **{
+        strategy: ("mboshi", 0, False, f"--minutes 10 --no-self-training --strategy {strategy}")
+        for strategy in ("mean", "voting", "entropy", "committee")
+    },
     "an4-default": ("an4", 0, True, "--minutes 5"),
     "an4-random": ("an4", 0, True, f"--minutes 5 {PLAIN}"),
     "w2v-bert": ("mboshi", 1138, False, f"--minutes 20,60 {PLAIN} --encoder w2v-bert --set speed_copies=off"),
