@@ -68,9 +68,8 @@ def main(work):
         sure = np.array([word.confidence for network in networks for word in network.words()])
         right = np.concatenate([right_words(draft.split(), text.split()) for text, draft in pairs])
         cer, _ = error_rates(pairs, model.orthography)
-        print(
-            f"{name:26} CER {cer:.1f}  AUC {roc_auc(sure, right):.3f}  ECE {calibration_error(sure, right):.3f}"
-        )
+        auc, ece = roc_auc(sure, right), calibration_error(sure, right)
+        print(f"{name:26} CER {cer:.1f}  AUC {auc:.3f}  ECE {ece:.3f}")
 
     def respelled(drafted, **changes):
         speller = Speller(material, replace(RECIPE, **changes))
