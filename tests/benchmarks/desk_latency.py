@@ -29,7 +29,7 @@ from earmark.ui.window import MainWindow
 from tests.benchmarks.null_sink import Tape, null_sink
 
 RATE = 48000  # the demo's Opus plays at it, so that nothing is resampled on the way to the sink
-UTTERANCES, KEYS, KEY_SECONDS = 40, 8, 0.12
+UTTERANCES, KEYS, KEY_SECONDS = 100, 8, 0.12
 
 
 def pause(seconds):

@@ -32,7 +32,7 @@ def test_two_rounds_then_the_model_is_taken_away(user, tmp_path):
     points = view.curve.curve.points
     assert [point.model.answers for point in points] == [10, 20]
     assert drawn(view.curve.plot)["Measured"][1] == [point.error for point in points]
-    assert f"Model 2 · {points[-1].error:.1f}% ±" in user.reads()
+    assert f"Model 2 · {points[-1].error:.1f}% letters wrong" in user.reads()  # too few checks for a ±
     assert "4 check items" in user.reads()
 
     user.choose("Model…")
