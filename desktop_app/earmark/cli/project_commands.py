@@ -36,7 +36,8 @@ def train(arguments: Namespace) -> None:
     line = f"Model {last.model.number} is {'ready' if first.trained or last.trained else 'up to date'}."
     point = curve.points[-1] if curve.points else None
     if point:
-        line += f" It gets {point.error:.1f}% of letters wrong ({point.low:.1f} to {point.high:.1f})"
+        line += f" It gets {point.error:.1f}% of letters wrong"
+        line += f" ({point.low:.1f} to {point.high:.1f})" if curve.has_spread else ""
         line += f" on {counted(curve.checks, 'check utterance')}."
     result(arguments.json, {"model": last.model.number, "cer": point and point.error}, [line])
 
