@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from earmark.corpus.checks import quota
-from earmark.corpus.records import TRANSCRIPT, How, Item, Kind, Recording
+from earmark.corpus.records import TRANSCRIPT, How, Item, Recording
 from earmark.loop.batches import ranked, ranked_quickly, within
 from earmark.loop.checking import CHECK_REASON, IN_PLACE_REASON, out_of_turn, with_checks
 from earmark.loop.desk import Desk
@@ -47,12 +47,12 @@ def test_short_files_of_one_sitting_follow_each_other_by_number(project):
         add_tape(project, name, 1, "2015-09-10")
     add_tape(project, "Dico5_11", 1, "2015-09-11")
     add_tape(project, "Dico5_12", 1, "2015-09-10", "/elsewhere")
-    runs = [[item.recording for item in run] for run in layout_of(project, Kind.UTTERANCE).stretches.values()]
+    runs = [[item.recording for item in run] for run in layout_of(project).stretches.values()]
     assert runs == [["Dico5_9", "dico5_10", "Dico5_100"], ["Dico5_11"], ["Dico5_12"]]
     assert not suits_stretches(project)
     add_tape(project, "long")
     assert suits_stretches(project)
-    assert len(layout_of(project, Kind.UTTERANCE).stretches) == 3 + 5
+    assert len(layout_of(project).stretches) == 3 + 5
 
 
 def test_progress_counts_skips_as_done(project, tapes):
@@ -89,7 +89,7 @@ def test_a_begun_recording_is_finished_first(project, tapes):
 @pytest.mark.parametrize("unit", ["stretch", "recording"])
 def test_texts_have_no_holes_and_the_scored_checks_stay_random(project, tapes, unit):
     change_settings(project, unit=unit)
-    project.checks.reserve(TRANSCRIPT, Kind.UTTERANCE)
+    project.checks.reserve(TRANSCRIPT)
     desk, order, early = Desk(project, "tester"), project.checks.all(TRANSCRIPT), set()
     while desk.start_batch():
         batch = desk.batch()

@@ -1,7 +1,7 @@
 import pytest
 
 from earmark.corpus.checks import quota
-from earmark.corpus.records import TRANSCRIPT, How, Kind
+from earmark.corpus.records import TRANSCRIPT, How
 from earmark.loop.desk import Desk
 from earmark.loop.predictions import Predictions
 from earmark.selection.pool import Pick, Prediction
@@ -12,7 +12,7 @@ from tests.factories import add_items, answer
 def desk(project):
     project.database.rows("PRAGMA synchronous = OFF")
     add_items(project, 230)
-    project.checks.reserve(TRANSCRIPT, Kind.UTTERANCE)
+    project.checks.reserve(TRANSCRIPT)
     desk = Desk(project, "tester")
     desk.start_batch()
     return desk
@@ -22,7 +22,7 @@ def test_batches_keep_the_check_quota_to_the_end(desk):
     while desk.start_batch():
         for entry in desk.batch():
             desk.submit(entry.item.id, "text")
-        _, answers, checked = desk.project.checks.standing(TRANSCRIPT, Kind.UTTERANCE)
+        _, answers, checked = desk.project.checks.standing(TRANSCRIPT)
         assert checked == quota(answers)
     assert answers == 230
 
@@ -31,7 +31,7 @@ def test_reranking_leaves_what_was_touched(desk):
     before = [entry.item.id for entry in desk.batch()]
     desk.submit(before[0], "done")
     desk.open(before[1])
-    favourites = desk.project.items.unanswered(Kind.UTTERANCE, TRANSCRIPT)[::-1][:30]
+    favourites = desk.project.items.unanswered(TRANSCRIPT)[::-1][:30]
     with Predictions(desk.project, TRANSCRIPT) as predictions:
         predictions.put_ranking(Pick(item, "new") for item in favourites)
     desk.rerank()

@@ -100,7 +100,7 @@ def test_text_for_part_of_the_speech_is_kept_but_not_learned(editor):
     editor.do(recutting.merge, 4)
     editor.do(recutting.split, 1, 2, len("wa obia"))
     assert [editor.card(start).text for start in (1, 2, 4)] == ["wa obia", "", "ka te"]
-    assert [text for _, text in lesson_of(editor.project, TRANSCRIPT, Kind.UTTERANCE).labelled] == ["mu"]
+    assert [text for _, text in lesson_of(editor.project, TRANSCRIPT).labelled] == ["mu"]
     assert {entry.item.start for entry in Desk(editor.project, "me").batch()} == {1, 2, 4}
 
 
@@ -169,7 +169,7 @@ def test_check_speech_and_training_speech_stay_apart(editor, change, learned, sc
 
     def outcome(number):
         """What a new model learns from, and how many checks it is scored on."""
-        lesson = lesson_of(project, TRANSCRIPT, Kind.UTTERANCE)
+        lesson = lesson_of(project, TRANSCRIPT)
         project.models.add(ModelRecord(f"m{number}", TRANSCRIPT, number, "", 1, 1, 1, 1, "", {}), {})
         for model in project.models.all(TRANSCRIPT):
             project.models.add_check_drafts(model.id, dict.fromkeys(project.checks.all(TRANSCRIPT), "ka"))

@@ -8,7 +8,7 @@ import pytest
 
 from earmark.audio.reading import Clip, read
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, Kind
+from earmark.corpus.records import TRANSCRIPT
 from earmark.errors import EarmarkError
 from earmark.formats.arpa import read_arpa
 from earmark.loop.curve import curve_of
@@ -34,7 +34,7 @@ def source(tmp_path_factory):
     folder = demo_project(tmp_path_factory.mktemp("models") / "project", 40, 20)
     with Project(folder) as project:
         change_settings(project, effort=0.3)
-        item = project.items.unanswered(Kind.UTTERANCE, TRANSCRIPT)[0]
+        item = project.items.unanswered(TRANSCRIPT)[0]
         answer(project, item.id, SECRET)
         finish(retrain(folder))
         change_settings(project, effort=0.01)
@@ -119,6 +119,6 @@ def test_a_damaged_or_overgrown_model_is_a_sentence(source, tmp_path, monkeypatc
     (tmp_path / "cut.earmark").write_bytes(whole[:9000] + whole[10000:])
     with pytest.raises(EarmarkError, match=r"cut\.earmark"):
         read_model(tmp_path / "cut.earmark")
-    monkeypatch.setattr("earmark.recognizer.model_file._LARGEST_PART", 1000)
+    monkeypatch.setattr("earmark.recognizer.model_archive._LARGEST_PART", 1000)
     with pytest.raises(EarmarkError, match="the limit"):
         read_model(source[0].parent / "m.earmark")

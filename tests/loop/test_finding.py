@@ -3,7 +3,7 @@ import pytest
 from earmark.corpus.answers import new_answer
 from earmark.corpus.orthography import Orthography
 from earmark.corpus.project import Project
-from earmark.corpus.records import FLAG, NOTE, TRANSCRIPT, How, Kind
+from earmark.corpus.records import FLAG, NOTE, TRANSCRIPT, How
 from earmark.loop.curve import curve_of
 from earmark.loop.exporting.models import export_model
 from earmark.loop.exporting.options import ExportOptions
@@ -149,7 +149,7 @@ def test_an_earlier_model_holds_through_rounds_until_it_is_released(tmp_path):
     with Project(folder) as project:
         change_settings(project, self_training=False, effort=0.01)
         first = finish(retrain(folder)).model
-        pool = [item.id for item in project.items.unanswered(Kind.UTTERANCE, TRANSCRIPT)]
+        pool = [item.id for item in project.items.unanswered(TRANSCRIPT)]
         answer(project, pool.pop(), "hello")
         finish(retrain(folder))
         finish(idle_passes(folder))

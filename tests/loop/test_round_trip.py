@@ -78,7 +78,7 @@ def test_boundaries_changed_in_elan_recut_the_items(story, tmp_path, rows):
     story.checks.fix(TRANSCRIPT)
     save(story, tmp_path, rows)
     heir = item_at(story, rows[0][0])
-    story.checks.reserve(TRANSCRIPT, heir.kind)
+    story.checks.reserve(TRANSCRIPT)
     assert first in heir.parents
     assert story.checks.holds(TRANSCRIPT, heir.id)
     for again in (original, tmp_path / "story.eaf"):

@@ -37,7 +37,7 @@ def newest(project):
 
 
 def test_a_round_drafts_the_pool_and_is_not_repeated(trained):
-    pool = {item.id for item in trained.items.unanswered(Kind.UTTERANCE, TRANSCRIPT)}
+    pool = {item.id for item in trained.items.unanswered(TRANSCRIPT)}
     with Predictions(trained, TRANSCRIPT) as predictions:
         assert predictions.all().keys() >= pool
         assert predictions.ranking().keys() == pool
@@ -45,7 +45,7 @@ def test_a_round_drafts_the_pool_and_is_not_repeated(trained):
 
 
 def test_a_round_leaves_what_the_window_needs_to_decode_again(trained):
-    item = trained.items.unanswered(Kind.UTTERANCE, TRANSCRIPT)
+    item = trained.items.unanswered(TRANSCRIPT)
     item = next(each for each in item if not trained.checks.holds(TRANSCRIPT, each.id))
     with Predictions(trained, TRANSCRIPT) as predictions:
         prediction = predictions.get(item.id)
@@ -59,7 +59,7 @@ def test_the_alphabet_grows_and_check_items_teach_nothing(trained):
     checks = trained.checks.all(TRANSCRIPT)
     answer(trained, checks[0], "ʘ")
     assert not finish(retrain(trained.folder)).trained
-    answer(trained, trained.items.unanswered(Kind.UTTERANCE, TRANSCRIPT)[0].id, "ŋɔ́")
+    answer(trained, trained.items.unanswered(TRANSCRIPT)[0].id, "ŋɔ́")
     assert finish(retrain(trained.folder)).model.number == 2
     units = set(newest(trained).alphabet.units)
     assert {"ŋ", "ɔ́"} <= units
@@ -68,7 +68,7 @@ def test_the_alphabet_grows_and_check_items_teach_nothing(trained):
 
 def test_the_lesson_holds_no_check_speech_even_under_another_id(project):
     items = add_items(project, 50)
-    project.checks.settle(TRANSCRIPT, Kind.UTTERANCE)
+    project.checks.settle(TRANSCRIPT)
     checks = project.checks.all(TRANSCRIPT)
     project.items.add([replace(project.items.get(checks[0]), id="twin", speaker="z")])
     project.items.add([Item("its text", kind=Kind.TEXT)])
@@ -77,7 +77,7 @@ def test_the_lesson_holds_no_check_speech_even_under_another_id(project):
     answer(project, checks[0], "a check's words")
     answer(project, "its text", "a check's words.")
     project.checks.fix(TRANSCRIPT)
-    lesson = lesson_of(project, TRANSCRIPT, Kind.UTTERANCE)
+    lesson = lesson_of(project, TRANSCRIPT)
     taught = {item.id for item, _ in lesson.labelled} | {item.id for item in lesson.unlabelled}
     assert taught == {item.id for item in items} - set(checks)
 

@@ -8,7 +8,7 @@ import pytest
 from earmark.corpus.records import Item
 from earmark.selection import coverage
 from earmark.selection.pool import Pool, Prediction
-from earmark.selection.strategies import rank
+from earmark.selection.strategies import choice, rank
 
 SENTENCE = "bana mwese kala itswa obosi ngolo wa la adi posa ilenge tsina yeba dzoo okondzi"
 
@@ -26,7 +26,7 @@ def speech(count, seed=0):
 
 
 def order(pool):
-    return [pick.item.id for pick in rank("gain", pool)]
+    return [pick.item.id for pick in rank(choice("gain"), pool)]
 
 
 def sequences(item, text):
@@ -90,7 +90,7 @@ def test_unseen_letters_and_speakers_come_early(seed):
     assert order(pool_of(drafts | clicks, known))[0] in clicks
     newcomer = dict.fromkeys(("i27", "i28", "i29"), "b")
     assert order(pool_of(drafts, known))[0] not in newcomer
-    first = next(rank("gain", pool_of(drafts, known, newcomer)))
+    first = next(rank(choice("gain"), pool_of(drafts, known, newcomer)))
     assert first.item.id in newcomer
     assert "a new speaker" in first.reason
 
@@ -99,7 +99,7 @@ def test_noise_other_languages_and_silence_come_last():
     odd = {f"foreign{n}": ("quick brown fox jumps", 0.1) for n in range(6)} | {"noise": ("h hh", 0.2)}
     hard = {"hard": ("bana itswa okondzi", 0.1)}
     pool = pool_of({"silent": ("", 0)} | odd | hard | speech(30), [SENTENCE])
-    picks = list(rank("gain", replace(pool, items=[*pool.items, Item("undrafted", "tape", 0, 3)])))
+    picks = list(rank(choice("gain"), replace(pool, items=[*pool.items, Item("undrafted", "tape", 0, 3)])))
     assert picks[0].item.id == "hard"
     assert [picks[-9].item.id, picks[-1].item.id] == ["undrafted", "silent"]
     assert {pick.item.id for pick in picks[-8:-1]} == odd.keys()
@@ -110,7 +110,7 @@ def test_the_reasons_are_true():
     drafts = speech(30)
     pool = pool_of(drafts, ["bana kala"], {"i3": "b", "i4": "b", "i5": ""})
     seen = Counter(sequences(*pool.labelled[0]))
-    for pick in rank("gain", pool):
+    for pick in rank(choice("gain"), pool):
         text, sure = drafts[pick.item.id]
         own = sequences(pick.item, text)
         rare = sum(isinstance(one, str) and len(one) == 2 and seen[one] < 2 for one in own)
@@ -127,7 +127,7 @@ def test_a_large_pool_is_ranked_in_samples_and_no_transcript_is_overlooked(monke
     monkeypatch.setattr(coverage, "_GREEDY_PICKS", 5)
     drafts = speech(90)
     pool = pool_of(drafts | {"noise": ("hhh hh", 0.1)}, [text for text, _ in drafts.values()])
-    picks = list(rank("gain", pool))
+    picks = list(rank(choice("gain"), pool))
     assert sorted(pick.item.id for pick in picks[:-1]) == sorted(drafts)
     assert not any("new" in pick.reason for pick in picks)
 

@@ -1,6 +1,6 @@
 from PySide6.QtCore import QPoint
 
-from earmark.corpus.records import TRANSCRIPT, Kind, ModelRecord, now
+from earmark.corpus.records import TRANSCRIPT, ModelRecord, now
 from tests.factories import answer
 from tests.finding import draft, second_opinions
 from tests.ui.user import Key, Modifier
@@ -12,7 +12,7 @@ CTRL_SHIFT = CTRL | Modifier.ShiftModifier
 def free_items(user):
     """Neither checks nor in the batch."""
     queued = {entry.item.id for entry in user.view.hand.desk.batch()}
-    return [i for i in user.view.project.items.unanswered(Kind.UTTERANCE, TRANSCRIPT) if i.id not in queued]
+    return [i for i in user.view.project.items.unanswered(TRANSCRIPT) if i.id not in queued]
 
 
 def reopen(user):

@@ -79,7 +79,7 @@ def test_the_panel_forecasts_and_leaves_a_wild_first_model_off_the_axis(learned)
 def test_the_panel_shows_the_error_expected_in_the_pool(desk):
     project = desk.view.project
     with Predictions(project, TRANSCRIPT) as predictions:
-        pool = project.items.unanswered("utterance", TRANSCRIPT)
+        pool = project.items.unanswered(TRANSCRIPT)
         predictions.put("m:", {pool[0].id: Prediction("x" * 50, [1], {EDITS: 6})})
     desk.view.importer.ended.emit()
     desk.wait(lambda: "untranscribed drafts: about 12%" in desk.reads())

@@ -7,18 +7,19 @@ that training may have heard. Such a *mixed* item is kept from training like any
 from collections.abc import Iterable
 
 from earmark.corpus.database import Database
-from earmark.corpus.records import Kind
+from earmark.corpus.items import asked_by
+from earmark.corpus.records import TRANSCRIPT
 
 # The items that may join or leave the check set: training has seen neither them nor their speech under
-# another id. One that was re-cut keeps the part of its parents.
-_FREE = """SELECT id FROM items AS new WHERE number > ?1 AND kind = ?2 AND NOT retired AND parents = '[]'
-    AND NOT EXISTS (SELECT 1 FROM checks WHERE task = ?3 AND item = new.id AND mixed)
-    AND (?1 = 0 OR NOT EXISTS (
+# another id. One that was re-cut keeps the part of its parents, unless the task is younger than the cut.
+_FREE = """SELECT id FROM items AS new WHERE number > ?2 AND {new} AND NOT retired AND (?3 OR parents = '[]')
+    AND NOT EXISTS (SELECT 1 FROM checks WHERE task = ?1 AND item = new.id AND mixed)
+    AND (?2 = 0 OR NOT EXISTS (
         SELECT 1 FROM items AS old WHERE old.recording = new.recording AND old.start < new.end
-        AND old.number <= ?1 AND old.kind = ?2 AND coalesce(old.channel = new.channel, 1)
+        AND old.number <= ?2 AND {old} AND coalesce(old.channel = new.channel, 1)
         AND 2 * (min(old.end, new.end) - max(old.start, new.start))
             > min(old.end - old.start, new.end - new.start)
-        AND NOT EXISTS (SELECT 1 FROM checks WHERE task = ?3 AND item = old.id)))"""
+        AND NOT EXISTS (SELECT 1 FROM checks WHERE task = ?1 AND item = old.id)))"""
 
 
 def quota(answers: int) -> int:
@@ -48,13 +49,12 @@ class Checks:
         rows = self._database.rows("SELECT item FROM checks WHERE task = ? AND mixed", task)
         return {item for (item,) in rows}
 
-    def standing(self, task: str, kind: Kind) -> tuple[list[str], int, int]:
+    def standing(self, task: str) -> tuple[list[str], int, int]:
         """The check items still to ask, in order; the number of answers; and how many of those are checks."""
         answered = self._database.rows(
-            """SELECT item, how != 'skipped' FROM current_answers JOIN items ON items.id = item
-               WHERE task = ? AND kind = ? AND NOT retired""",
+            f"""SELECT item, how != 'skipped' FROM current_answers JOIN items ON items.id = item
+                WHERE task = ?1 AND {asked_by(task)} AND NOT retired""",
             task,
-            kind,
         )
         given = dict(answered)
         checks = self.measuring(task)
@@ -83,10 +83,10 @@ class Checks:
             *(old, new),
         )
 
-    def settle(self, task: str, kind: Kind) -> None:
+    def settle(self, task: str) -> None:
         """Training is about to read the items, so none of today's can join or leave the check set later."""
         with self._database.transaction():
-            self.reserve(task, kind)  # an import may be under way, or have been killed
+            self.reserve(task)  # an import may be under way, or have been killed
             self.fix(task)
 
     def fix(self, task: str) -> None:
@@ -95,21 +95,23 @@ class Checks:
             "INSERT OR REPLACE INTO settings SELECT ?, coalesce(max(number), 0) FROM items", f"settled:{task}"
         )
 
-    def reserve(self, task: str, kind: Kind) -> None:
+    def reserve(self, task: str) -> None:
         """Meet the quota for the answers there are, and set aside enough for all those to come."""
         database = self._database
         with database.transaction():
             settled = int(database.value("SELECT value FROM settings WHERE name = ?", f"settled:{task}") or 0)
-            free = {item for (item,) in database.rows(_FREE, settled, kind, task)}
+            query = _FREE.format(new=asked_by(task, "new"), old=asked_by(task, "old"))
+            young = not settled and task != TRANSCRIPT
+            free = {item for (item,) in database.rows(query, task, settled, young)}
             if not free:
                 return
             released = [(task, item) for item in free.intersection(self.all(task))]
             database.write_many("DELETE FROM checks WHERE task = ? AND item = ?", released)
             kept = set(self.measuring(task))
             rows = database.rows(
-                """SELECT id, id IN (SELECT item FROM current_answers WHERE task = ? AND how != 'skipped')
-                   FROM items WHERE NOT retired AND kind = ? ORDER BY draw""",
-                *(task, kind),
+                f"""SELECT id, id IN (SELECT item FROM current_answers WHERE task = ?1 AND how != 'skipped')
+                    FROM items WHERE NOT retired AND {asked_by(task)} ORDER BY draw""",
+                task,
             )
             answered = [item for item, done in rows if done]
             lacking = quota(len(answered)) - len(kept.intersection(answered))

@@ -6,10 +6,18 @@ from operator import attrgetter
 from typing import Any
 
 from earmark.corpus.database import Database
-from earmark.corpus.records import Item, Kind, draw
+from earmark.corpus.records import LABEL_PREFIX, SOUND_PREFIX, Item, Kind, draw
 
 _COLUMNS = "id, recording, start, end, channel, speaker, recorded, kind, parents, source, extra"
 _PLAIN = attrgetter("id", "recording", "start", "end", "channel", "speaker", "recorded", "kind")
+
+
+def asked_by(task: str, table: str = "items") -> str:
+    """The SQL condition that a task asks about an item. The task's name must be the first parameter."""
+    if task.startswith(SOUND_PREFIX):
+        return f"EXISTS (SELECT 1 FROM members WHERE task = ?1 AND item = {table}.id)"
+    kinds = "'utterance', 'text'" if task.startswith(LABEL_PREFIX) else "'utterance'"
+    return f"?1 NOT NULL AND {table}.kind IN ({kinds})"
 
 
 class Items:
@@ -109,17 +117,19 @@ class Items:
         )
         return dict(rows)
 
-    def unanswered(
-        self, kind: Kind, task: str, most: int = -1, among: Iterable[str] | None = None
-    ) -> list[Item]:
+    def asked(self, task: str) -> list[Item]:
+        """All that a task asks about."""
+        return self._where(f"{asked_by(task)} AND NOT retired ORDER BY number", task)
+
+    def unanswered(self, task: str, most: int = -1, among: Iterable[str] | None = None) -> list[Item]:
         """The pool, without the check set, in a fixed random order."""
-        only = "?4 IS NULL" if among is None else "id IN (SELECT value FROM json_each(?4))"
+        only = "?3 IS NULL" if among is None else "id IN (SELECT value FROM json_each(?3))"
         return self._where(
-            f"""{only} AND NOT retired AND kind = ?1
-                AND NOT EXISTS (SELECT 1 FROM current_answers WHERE task = ?2 AND item = items.id)
-                AND NOT EXISTS (SELECT 1 FROM checks WHERE task = ?2 AND item = items.id)
-                ORDER BY draw LIMIT ?3""",
-            *(kind, task, most, None if among is None else json.dumps(list(among))),
+            f"""{only} AND NOT retired AND {asked_by(task)}
+                AND NOT EXISTS (SELECT 1 FROM current_answers WHERE task = ?1 AND item = items.id)
+                AND NOT EXISTS (SELECT 1 FROM checks WHERE task = ?1 AND item = items.id)
+                ORDER BY draw LIMIT ?2""",
+            *(task, most, None if among is None else json.dumps(list(among))),
         )
 
     def totals(self, *kinds: Kind) -> tuple[int, float]:

@@ -11,6 +11,7 @@ from earmark.corpus.conflicts import Conflicts
 from earmark.corpus.database import Database
 from earmark.corpus.exchanges import Exchanges
 from earmark.corpus.items import Items
+from earmark.corpus.label_sets import LabelSets
 from earmark.corpus.models import Models
 from earmark.corpus.originals import Originals
 from earmark.corpus.queue import Queue
@@ -52,6 +53,7 @@ class Project:
         self.exchanges = Exchanges(self.database)
         self.conflicts = Conflicts(self.database, self.answers)
         self.checks = Checks(self.database)
+        self.label_sets = LabelSets(self.database, self.answers, self.checks)
         self.queue = Queue(self.database)
         self.models = Models(self.database, self.folder / "models")
 

@@ -16,6 +16,9 @@ NOTE = "note"
 FLAG = "flag"  # given while the item is flagged for review
 FLAGGED = "yes"  # a flag's value
 REMARKS = (TRANSLATION, NOTE, FLAG)
+# The task of a label set begins with one of these.
+LABEL_PREFIX = "label:"
+SOUND_PREFIX = "sound:"
 
 
 class Kind(StrEnum):

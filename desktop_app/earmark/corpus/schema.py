@@ -63,6 +63,16 @@ _VERSION_1 = (
         BEGIN SELECT RAISE(IGNORE); END""",
 )
 
+_VERSION_2 = (
+    """CREATE TABLE label_sets (
+        task TEXT PRIMARY KEY, name TEXT NOT NULL, classes TEXT NOT NULL, choices TEXT NOT NULL,
+        removed INTEGER NOT NULL)""",
+    # The segments that a set of sounds asks about.
+    """CREATE TABLE members (
+        task TEXT NOT NULL REFERENCES label_sets, item TEXT NOT NULL REFERENCES items (id),
+        PRIMARY KEY (task, item)) WITHOUT ROWID""",
+)
+
 # MIGRATIONS[v] takes a database from version v to v + 1.
-MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1,)
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2)
 VERSION = len(MIGRATIONS)

@@ -12,7 +12,7 @@ from earmark.loop.settings import settings_of
 from earmark.loop.tasks import Task
 from earmark.loop.timeline import Timeline
 from earmark.selection.pool import Pick, Pool
-from earmark.selection.strategies import choice, rank
+from earmark.selection.strategies import rank
 
 # Enough for a varied batch, and few enough to read between two key presses.
 _QUICK_CANDIDATES = 600
@@ -24,15 +24,15 @@ def ranked(project: Project, task: Task) -> Iterator[Pick]:
     """The whole pool, in the order of the project's strategy. What is forgotten comes last."""
     offer = _Offer(project, task)
     settings, passage_of = offer.settings, offer.passage_of
-    pool = project.items.unanswered(task.kind, task.name)
+    pool = project.items.unanswered(task.name)
     items = [item for item in pool if item.id not in offer.forgotten]
     items.sort(key=lambda item: draw(settings.seed, passage_of.get(item.id, item.id)))
     labelled, drafts = [], {}
     answers = project.answers.current(task.name)
-    if choice(settings.strategy).needs_model:
+    if task.strategy.needs_model:
         checks = set(project.checks.all(task.name))
         taught = project.items.some(i for i, answer in answers.items() if answer.given and i not in checks)
-        labelled = [(item, settings.orthography.clean(answers[i].value)) for i, item in taught.items()]
+        labelled = [(item, task.as_learned(answers[i].value)) for i, item in taught.items()]
         with Predictions(project, task.name) as predictions:
             drafts = predictions.all()
     candidates = {item.id for item in items}
@@ -40,7 +40,7 @@ def ranked(project: Project, task: Task) -> Iterator[Pick]:
     def still_open(members: Sequence[Item]) -> list[Item]:
         return [item for item in members if item.id in candidates]
 
-    picks = rank(settings.strategy, Pool(items, drafts, labelled, passage_of))
+    picks = rank(task.strategy, Pool(items, drafts, labelled, passage_of))
     if offer.timeline and settings.window_days:
         picks = chain.from_iterable(offer.timeline.shared(offer.passages(picks, still_open), answers))
     forgotten = (Pick(item, "Too old to offer", offered=False) for item in pool if item.id in offer.forgotten)
@@ -53,16 +53,16 @@ def ranked_quickly(project: Project, task: Task) -> Iterator[Pick]:
 
     def still_open(members: Sequence[Item]) -> list[Item]:
         among = (item.id for item in members if item.id not in offer.forgotten)
-        return project.items.unanswered(task.kind, task.name, among=among)
+        return project.items.unanswered(task.name, among=among)
 
     def picks() -> Iterator[Pick]:
         with Predictions(project, task.name) as predictions:
             reasons = {i: reason for i, reason in predictions.ranking().items() if i not in offer.forgotten}
-        known = {item.id: item for item in project.items.unanswered(task.kind, task.name, among=reasons)}
+        known = {item.id: item for item in project.items.unanswered(task.name, among=reasons)}
         yield from (Pick(known[item], reason) for item, reason in reasons.items() if item in known)
         recent = offer.timeline.window.keys() - offer.forgotten if offer.timeline else None
-        some = project.items.unanswered(task.kind, task.name, len(known) + _QUICK_CANDIDATES, recent)
-        yield from rank(offer.settings.strategy, Pool([i for i in some if i.id not in known], {}))
+        some = project.items.unanswered(task.name, len(known) + _QUICK_CANDIDATES, recent)
+        yield from rank(task.strategy, Pool([i for i in some if i.id not in known], {}))
 
     return offer.arranged(picks(), still_open)
 
@@ -98,20 +98,20 @@ class _Offer:
 
     def __init__(self, project: Project, task: Task) -> None:
         self.settings = settings = settings_of(project)
-        dynamic = settings.window_days or settings.forget_days
-        self._layout = layout_of(project, task.kind) if dynamic or settings.unit != "utterance" else None
-        self.passage_of: Mapping[str, str] = self._layout.passage_of(settings.unit) if self._layout else {}
+        self._unit = task.unit
+        self._layout = layout_of(project) if task.dynamic or task.unit != "utterance" else None
+        self.passage_of: Mapping[str, str] = self._layout.passage_of(task.unit) if self._layout else {}
         self.timeline: Timeline | None = None
         self.forgotten: set[str] = set()
         self._begun: list[str] = []
         if not self._layout:
             return
         checks = set(project.checks.all(task.name))
-        if dynamic:
+        if task.dynamic:
             items = [item for item in self._layout.items if item.id not in checks]
             self.timeline = Timeline(items, settings, self.passage_of)
             self.forgotten = self.timeline.forgotten
-        if settings.unit == "recording":
+        if task.unit == "recording":
             batch = project.queue.batch(task.name, project.queue.newest(task.name))
             worked = [*project.answers.current(task.name), *(entry.item for entry in batch if entry.touched)]
             runs = (self.passage_of[i] for i in reversed(worked) if i in self.passage_of and i not in checks)
@@ -133,7 +133,7 @@ class _Offer:
         self, picks: Iterator[Pick], still_open: Callable[[Sequence[Item]], list[Item]]
     ) -> Iterator[list[Pick]]:
         """A pick brings the rest of its passage with it."""
-        layout, unit, met = self._layout, self.settings.unit, set()
+        layout, unit, met = self._layout, self._unit, set()
         for name, same in groupby(picks, lambda pick: self.passage_of.get(pick.item.id)):
             if not layout or not name:
                 yield from ([pick] for pick in same)

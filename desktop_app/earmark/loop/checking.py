@@ -33,7 +33,7 @@ def with_checks(
     They come between stretches, apart from those that belong in one.
     """
     order = project.checks.all(task.name)
-    open_checks, answers, checked = project.checks.standing(task.name, task.kind)
+    open_checks, answers, checked = project.checks.standing(task.name)
     answers += len(queued)
     checked += sum(item in queued for item in open_checks)
     waiting = project.items.some(item for item in open_checks if item not in queued)
@@ -60,7 +60,7 @@ def with_checks(
         if not stretch[0].stretch:
             yield from stretch
             continue
-        layout = layout or layout_of(project, task.kind)
+        layout = layout or layout_of(project)
         chosen = {pick.item.id: pick for pick in stretch}
         for item in layout.stretches.get(stretch[0].stretch) or [pick.item for pick in stretch]:
             if item.id in chosen:

@@ -53,7 +53,7 @@ def compare_strategies(folder: Path, names: Sequence[str]) -> Job[dict[str, list
 
 
 def _corpus(project: Project) -> Corpus:
-    taught = {item.id: text for item, text in lesson_of(project, TRANSCRIPT, Kind.UTTERANCE).labelled}
+    taught = {item.id: text for item, text in lesson_of(project, TRANSCRIPT).labelled}
     checks = set(project.checks.measuring(TRANSCRIPT)) - out_of_turn(project, TRANSCRIPT)
     # One that was answered from a draft would favour the strategies that make the same mistakes.
     references = {

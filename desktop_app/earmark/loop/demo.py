@@ -43,7 +43,7 @@ def create_demo(folder: Path) -> Job[None]:
         task = task_of(project)
         picks = within(with_checks(project, task, ranked(project, task)), _HEAD_START_SECONDS)
         _fill(project, [pick.item for pick in picks])
-        project.checks.settle(TRANSCRIPT, task.kind)  # now, or training would redraw it under the first batch
+        project.checks.settle(TRANSCRIPT)  # now, or training would redraw it under the first batch
 
 
 def fill_batch(desk: Desk) -> None:

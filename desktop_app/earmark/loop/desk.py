@@ -91,8 +91,8 @@ class Desk:
             return
         project, number = self.project, self.batch_number
         queued = project.queue.batch(self.task, number)
-        whole = settings_of(project).unit != "utterance"
-        stretch_of = layout_of(project, task_of(project, self.task).kind).stretch_of if whole else {}
+        whole = task_of(project, self.task).unit != "utterance"
+        stretch_of = layout_of(project).stretch_of if whole else {}
 
         def passage(entry: Queued) -> object:
             return (entry.reason != CHECK_REASON and stretch_of.get(entry.item)) or (entry.item,)

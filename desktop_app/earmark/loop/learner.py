@@ -1,4 +1,4 @@
-"""What the round needs from a task: transcripts now stand behind it, and any other kind of label can."""
+"""What the round needs from a task. Transcripts, utterance labels and sound labels stand behind it."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import Item, Kind
+from earmark.corpus.records import TRANSCRIPT, Item, Kind
 from earmark.loop.settings import settings_of
 from earmark.progress import Job
 from earmark.selection.pool import Prediction
@@ -64,15 +64,17 @@ class Learner(Protocol[M]):
     def close(self) -> None: ...
 
 
-def lesson_of(project: Project, task: str, kind: Kind) -> Lesson:
+def lesson_of(project: Project, task: str) -> Lesson:
     """The one place where training data leaves the store, so that the check set cannot leak."""
     with project.transaction():
-        project.checks.settle(task, kind)
-        items = project.items.all(kind, Kind.TEXT)
+        project.checks.settle(task)
+        asked = project.items.asked(task)
+        # A sentence with no audio cannot be transcribed, and still teaches the language.
+        sentences = project.items.all(Kind.TEXT) if task == TRANSCRIPT else []
         answers = project.answers.current(task)
         checks = set(project.checks.all(task))
     reserved = defaultdict(list)
-    for item in items:
+    for item in asked:
         if item.id in checks and item.recording:
             reserved[item.recording].append(item)
     clean = settings_of(project).orthography.clean
@@ -80,16 +82,16 @@ def lesson_of(project: Project, task: str, kind: Kind) -> Lesson:
 
     def is_free(item: Item) -> bool:
         """The same speech may have been imported twice: with other boundaries, or as its text alone."""
-        if item.kind == Kind.TEXT and kind != Kind.TEXT and item.id in answers:
+        if item.kind == Kind.TEXT and task == TRANSCRIPT and item.id in answers:
             return clean(answers[item.id].value) not in check_texts
         twins = reserved.get(item.recording or "", ())
         return item.id not in checks and all(
             2 * item.overlap(c) <= min(item.seconds, c.seconds) for c in twins
         )
 
-    free = {item.id: item for item in items if is_free(item)}
+    free = {item.id: item for item in (*asked, *sentences) if is_free(item)}
     return Lesson(
         [(free[item], answer.value) for item, answer in answers.items() if item in free and answer.given],
-        [item for item in free.values() if item.id not in answers and item.kind == kind],
+        [item for item in asked if item.id in free and item.id not in answers],
         sorted(check_texts),
     )

@@ -36,10 +36,10 @@ class Layout:
 _layouts: WeakKeyDictionary[Project, tuple[object, Layout]] = WeakKeyDictionary()
 
 
-def layout_of(project: Project, kind: Kind) -> Layout:
-    revision = kind, project.items.newest(), project.items.totals(kind), project.items.turns()
+def layout_of(project: Project) -> Layout:
+    revision = project.items.newest(), project.items.totals(Kind.UTTERANCE), project.items.turns()
     if project not in _layouts or _layouts[project][0] != revision:
-        items = project.items.all(kind)
+        items = project.items.all(Kind.UTTERANCE)
         runs = {run[0].id: run for run in _runs(items, project.recordings.all())}
         stretches = {stretch[0].id: stretch for run in runs.values() for stretch in _stretches(run)}
         _layouts[project] = revision, Layout(items, _owners(stretches), _owners(runs), stretches, runs)

@@ -33,7 +33,7 @@ class Predictions:
         self._database.write_many(
             "INSERT OR REPLACE INTO predictions VALUES (?, ?, ?, ?, ?, ?, ?)",
             [
-                (self._task, item, model, p.value, json.dumps(p.confidences), json.dumps(p.scores), p.detail)
+                (self._task, item, model, p.value, json.dumps(p.confidences), _packed(p), p.detail)
                 for item, p in predictions.items()
             ],
         )
@@ -63,7 +63,7 @@ class Predictions:
             *(self._task, json.dumps(list(items))),
         )
         return {
-            item: Prediction(value, json.loads(confidences), json.loads(scores), detail, model)
+            item: _unpacked(value, confidences, scores, model, detail)
             for item, value, confidences, scores, detail, model in rows
         }
 
@@ -72,7 +72,7 @@ class Predictions:
             "SELECT item, value, confidences, scores, model FROM predictions WHERE task = ?", self._task
         )
         return {
-            item: Prediction(value, json.loads(confidences), json.loads(scores), model=model)
+            item: _unpacked(value, confidences, scores, model)
             for item, value, confidences, scores, model in rows
         }
 
@@ -91,3 +91,15 @@ class Predictions:
         return json.loads(
             self._database.value("SELECT picks FROM rankings WHERE task = ?", self._task) or "{}"
         )
+
+
+def _packed(prediction: Prediction) -> str:
+    return json.dumps(
+        {**prediction.scores, "rival": prediction.rival} if prediction.rival else prediction.scores
+    )
+
+
+def _unpacked(value: str, confidences: str, scores: str, model: str, detail: str = "") -> Prediction:
+    sure, measured = json.loads(f"[{confidences},{scores}]")
+    rival = measured.pop("rival", "")
+    return Prediction(value, sure, measured, detail, model, rival=rival)

@@ -58,7 +58,7 @@ def idle_passes(folder: Path, task: str = TRANSCRIPT) -> Job[Outcome]:
         yield from work.review()
         yield from complete_curve(work.project, task, work.learner, work.load)
         improved = yield from work.improve()
-        yield from work.learner.prepare(work.project.items.all(work.task.kind))
+        yield from work.learner.prepare(work.project.items.asked(task))
         yield from work.score(work.unscored())
         return work.outcome(improved)
 
@@ -195,7 +195,7 @@ class Round:
 
     def _lesson(self) -> Job[tuple[Lesson | None, str]]:
         """With a digest of all that makes a model out of date, such as audio that is plugged in again."""
-        lesson = lesson_of(self.project, self.task.name, self.task.kind)
+        lesson = lesson_of(self.project, self.task.name)
         usable = yield from self.learner.prepare([item for item, _ in lesson.labelled])
         answers = sorted((item.id, value) for item, value in lesson.labelled)
         return lesson if usable else None, digest(self.learner.recipe(), len(usable), *answers)

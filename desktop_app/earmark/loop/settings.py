@@ -1,6 +1,7 @@
 """A project's choices. Only those that the user changed are stored, so the rest follow the best defaults."""
 
 import math
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from typing import Any
@@ -67,17 +68,24 @@ def change_settings(project: Project, **changes: Any) -> None:
     if "strategy" in changes:
         choice(changes["strategy"])
     for name, known in CHOICES.items():
-        if changes.get(name, known[0]) not in known:
-            raise EarmarkError(f"There is no {name} called {changes[name]}; choose from {', '.join(known)}.")
+        check_choice(name, changes.get(name, known[0]), known)
     project.set(**{name: _plain(value) for name, value in changes.items()})
 
 
+def check_choice(name: str, value: object, known: Collection[str]) -> None:
+    if value not in known:
+        raise EarmarkError(f"There is no {name} called {value}; choose from {', '.join(known)}.")
+
+
 def parsed_setting(name: str, text: str) -> tuple[str, object]:
+    return parsed_value(vars(Settings()), name, text)
+
+
+def parsed_value(defaults: Mapping[str, object], name: str, text: str) -> tuple[str, object]:
     """A setting as typed on the command line."""
-    usual = {name: value for name, value in vars(Settings()).items() if isinstance(value, str | int | float)}
+    usual = {name: value for name, value in defaults.items() if isinstance(value, str | int | float)}
     name = name.replace("-", "_")
-    if name not in usual:
-        raise EarmarkError(f"There is no setting called {name}; choose from {', '.join(usual)}.")
+    check_choice("setting", name, usual)
     kind = type(usual[name])
     try:
         value = _SWITCH[text.lower()] if kind is bool else kind(text)

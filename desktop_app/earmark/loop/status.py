@@ -22,7 +22,7 @@ class Status:
 def status_of(project: Project) -> Status:
     utterances, seconds = project.items.totals(Kind.UTTERANCE, Kind.TEXT)
     work = project.answers.work(TRANSCRIPT)
-    *_, checks = project.checks.standing(TRANSCRIPT, Kind.UTTERANCE)
+    *_, checks = project.checks.standing(TRANSCRIPT)
     models = len(project.models.all(TRANSCRIPT))
     current, encoder = project.models.current(TRANSCRIPT), settings_of(project).encoder
     number = current.number if current else 0

@@ -9,8 +9,10 @@ from earmark.corpus.records import Item
 
 # Names in `Prediction.scores`
 EDITS = "edits"  # the expected number of wrong letters
-ENTROPY = "entropy"  # of the competing hypotheses, per word
+ENTROPY = "entropy"  # of the competing hypotheses, per word; of the classes, in nats
 DISAGREEMENT = "disagreement"  # a committee's vote entropy, from 0 to 1
+MARGIN = "margin"  # the likeliest class's probability, less the next one's
+DIVERGENCE = "divergence"  # of the classes' probabilities from their priors, in nats
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +26,7 @@ class Prediction:
     model: str = ""
     taught: bool = False  # the model has learned the answer, so the guess says nothing of its error
     frames: bytes = b""  # for decoding again as the user types; stored apart, and read only on request
+    rival: str = ""  # the second likeliest class
 
 
 @dataclass(frozen=True)

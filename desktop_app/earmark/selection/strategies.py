@@ -32,10 +32,10 @@ def choice(name: str) -> Choice:
     return STRATEGIES[name]
 
 
-def rank(name: str, pool: Pool) -> Iterator[Pick]:
+def rank(by: Choice, pool: Pool) -> Iterator[Pick]:
     """Every candidate once: the strategy's picks, then those with no draft, then the wordless."""
     picked = set()
-    for pick in choice(name).strategy(pool):
+    for pick in by.strategy(pool):
         picked.add(pick.item.id)
         yield pick
     rest = [item for item in pool.items if item.id not in picked]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, Kind
+from earmark.corpus.records import TRANSCRIPT
 from earmark.errors import EarmarkError
 from earmark.loop.exporting.contents import ExportReport
 from earmark.loop.exporting.options import ExportOptions
@@ -55,7 +55,7 @@ def _shareable(project: Project) -> Job[tuple["Model", str]]:
     with closing(TranscriptLearner(project, settings_of(project))) as learner:
         if not restricted:
             return learner.load(project.models.path(record.id)), f"model {record.number}"
-        whole = lesson_of(project, TRANSCRIPT, Kind.UTTERANCE)
+        whole = lesson_of(project, TRANSCRIPT)
         lesson = Lesson(
             [(item, text) for item, text in whole.labelled if item.recording not in restricted],
             [item for item in whole.unlabelled if item.recording not in restricted],

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, Kind, Recording
+from earmark.corpus.records import TRANSCRIPT, Recording
 from earmark.formats.lattices import LatticeFormat, lattice_format
 from earmark.loop.importing.annotations import import_annotations
 from earmark.loop.importing.intake import ImportReport, Intake
@@ -46,7 +46,7 @@ def import_paths(folder: Path, paths: Sequence[Path], options: ImportOptions) ->
             yield from _each(intake, import_text, found.texts)
             yield from _each(intake, import_model, found.models)
         finally:
-            project.checks.reserve(TRANSCRIPT, Kind.UTTERANCE)
+            project.checks.reserve(TRANSCRIPT)
         yield from draft_imported(project.folder)
         intake.report.notes += found.notes
         return intake.report

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, Kind, Recording
+from earmark.corpus.records import TRANSCRIPT, Recording
 from earmark.loop.curve import Curve, curve_of
 from earmark.loop.insights.breakdown import MarkErrors, Tally, by_speaker, mark_errors
 from earmark.loop.insights.confidence import (
@@ -73,7 +73,7 @@ def read_pool_error(folder: Path) -> float | None:
     """The percentage of wrong letters that the model expects in the drafts of what is untranscribed."""
     with Project(folder) as project, Predictions(project, TRANSCRIPT) as predictions:
         drafts = predictions.all()
-        pool = [drafts.get(item.id) for item in project.items.unanswered(Kind.UTTERANCE, TRANSCRIPT)]
+        pool = [drafts.get(item.id) for item in project.items.unanswered(TRANSCRIPT)]
     return predicted_error(filter(None, pool))
 
 

@@ -1,0 +1,1 @@
+"""Classifiers that label utterances by their words."""

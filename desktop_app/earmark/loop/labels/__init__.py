@@ -1,0 +1,1 @@
+"""Label sets: the tasks whose answers are classes."""

@@ -1,0 +1,1 @@
+"""Classifiers of single sounds, and pronunciation variants."""
