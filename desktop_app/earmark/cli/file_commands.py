@@ -42,7 +42,7 @@ def import_files(arguments: Namespace) -> int:
 def export(arguments: Namespace) -> None:
     from earmark.loop.exporting import run
 
-    options = ExportOptions(arguments.drafts, arguments.template, arguments.with_encoder)
+    options = ExportOptions(arguments.drafts, arguments.template, arguments.with_encoder, arguments.label_set)
     report = watch(run.export(arguments.project, arguments.out, arguments.format, options))
     say(*report.notes)
     result(arguments.json, {"path": str(report.target)}, [report.headline()])

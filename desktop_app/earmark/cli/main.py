@@ -9,13 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from earmark import __version__
-from earmark.cli import file_commands, model_commands, project_commands, window_commands
+from earmark.cli import file_commands, label_commands, model_commands, project_commands, window_commands
 from earmark.cli.terminal import say
 from earmark.errors import EarmarkError, explain
 from earmark.loop.importing.options import EACH, MIX
 
 _FORMATS = "eaf, textgrid, tsv, flextext, srt, vtt, model, onnx, arpa, lexicon, kaldi, ctm, slf or mesh"
-_SET = "change an advanced setting; may be repeated"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -90,10 +89,14 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     one = command("train", project_commands.train, "retrain the model", "project", download=True)
     one.add_argument("--encoder", metavar="NAME", help="switch the project to this encoder; all work is kept")
-    one.add_argument("--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help=_SET)
+    one.add_argument("--label-set", metavar="NAME", help="train this label set's model instead")
+    _add_choices(one)
 
     one = command("select", project_commands.select, "list the next batch, changing nothing", "project")
-    one.add_argument("--minutes", type=_positive, required=True, metavar="M")
+    size = one.add_mutually_exclusive_group(required=True)
+    size.add_argument("--minutes", type=_positive, metavar="M")
+    size.add_argument("--count", type=_count, metavar="N")
+    one.add_argument("--label-set", metavar="NAME", help="the next batch of this label set instead")
 
     command("status", project_commands.status, "count what is in a project", "project")
 
@@ -102,24 +105,37 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     one.add_argument("--drafts", action=argparse.BooleanOptionalAction, help="include the machine's drafts")
     one.add_argument("--template", type=Path, metavar="EAF", help="the tiers for recordings that had none")
     one.add_argument("--with-encoder", action="store_true", help="put the encoder inside the model file")
+    one.add_argument("--label-set", default="", metavar="NAME", help="write this label set's model instead")
 
     one = command(
         "transcribe", model_commands.transcribe, "draft audio files or a table", "model", download=True
     )
     one.add_argument("paths", type=Path, nargs="+", metavar="PATH")
 
-    command("evaluate", model_commands.evaluate, "score a model on a table", "model", "table", download=True)
+    command("label", label_commands.label, "label the rows of a table", "model", "table", download=True)
 
     one = command(
-        "simulate", model_commands.simulate, "run the loop on a transcribed table", "pool", download=True
+        "evaluate", model_commands.evaluate, "score a model on a table", "model", "table", download=True
+    )
+    one.add_argument("--label-column", default="label", metavar="NAME")
+
+    one = command(
+        "simulate", model_commands.simulate, "run the loop on a table of answers", "pool", download=True
     )
     one.add_argument("--test", type=Path, required=True, metavar="TABLE")
-    one.add_argument("--minutes", type=_budgets, required=True, metavar="5,10,20", help="cumulative budgets")
+    one.add_argument(
+        "--task", type=str.lower, choices=("transcripts", "labels", "sounds"), default="transcripts"
+    )
+    size = one.add_mutually_exclusive_group(required=True)
+    size.add_argument("--minutes", type=_budgets, metavar="5,10,20", help="cumulative budgets of speech")
+    size.add_argument("--counts", type=_counts, metavar="500,1000", help="cumulative budgets of labels")
+    one.add_argument("--label-column", default="label", metavar="NAME")
+    one.add_argument("--batch", type=_count, metavar="N", help="labels between two trainings")
     one.add_argument("--strategy", type=str.lower, metavar="NAME")
     one.add_argument("--unit", type=str.lower, metavar="NAME", help="utterance, stretch or recording")
     one.add_argument("--encoder", metavar="NAME")
     one.add_argument("--no-self-training", dest="self_training", action="store_false")
-    one.add_argument("--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help=_SET)
+    _add_choices(one)
     one.add_argument(
         "--features", type=Path, metavar="FOLDER", help="keep encoder features here between runs"
     )
@@ -142,13 +158,16 @@ def _add_lattice_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--non-words", type=lambda text: tuple(text.split(",")), metavar="A,B")
 
 
-def _setting(text: str) -> tuple[str, object]:
-    from earmark.loop.settings import parsed_setting
-
-    try:
-        return parsed_setting(*text.partition("=")[::2])
-    except EarmarkError as error:
-        raise argparse.ArgumentTypeError(str(error)) from error
+def _add_choices(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--method", type=str.lower, metavar="NAME", help="how labels are learned")
+    parser.add_argument(
+        "--set",
+        type=lambda text: text.partition("=")[::2],
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="change an advanced setting; may be repeated",
+    )
 
 
 def _channel(text: str) -> int:
@@ -172,3 +191,13 @@ def _positive(text: str) -> float:
 
 def _budgets(text: str) -> list[float]:
     return [_positive(part) for part in text.split(",")]
+
+
+def _count(text: str) -> int:
+    if not (text.strip().isdecimal() and int(text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _counts(text: str) -> list[int]:
+    return [_count(part) for part in text.split(",")]

@@ -6,7 +6,9 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from earmark import load_model
+from earmark.cli import label_commands
 from earmark.cli.terminal import require_encoder, result, say, watch
+from earmark.errors import EarmarkError
 
 if TYPE_CHECKING:
     from earmark.recognizer.transcriber import Transcriber
@@ -25,20 +27,32 @@ def transcribe(arguments: Namespace) -> None:
 
 def evaluate(arguments: Namespace) -> None:
     from earmark.loop import drafting
+    from earmark.recognizer.model_archive import LABELS, kind_of
 
+    if kind_of(arguments.model) == LABELS:
+        label_commands.evaluate(arguments)
+        return
     cer, wer = watch(drafting.evaluate(_transcriber(arguments), arguments.table))
     result(arguments.json, {"cer": cer, "wer": wer}, [_rates(cer, wer)])
 
 
 def simulate(arguments: Namespace) -> None:
     from earmark.loop import simulation
-    from earmark.loop.settings import Settings
+    from earmark.loop.settings import Settings, parsed_settings
 
-    names = ("encoder", "strategy", "unit", "seed", "self_training")
+    of_labels = arguments.task != "transcripts"
+    if of_labels != bool(arguments.counts) or (arguments.method and not of_labels):
+        raise EarmarkError(
+            "--task labels and --task sounds take --counts and --method; transcripts take --minutes."
+        )
+    names = ("encoder", "seed", "self_training", *(() if of_labels else ("strategy", "unit")))
     settings = {name: getattr(arguments, name) for name in names if getattr(arguments, name) is not None}
-    settings |= dict(arguments.set)
     if arguments.features:
         settings["features_folder"] = str(arguments.features.resolve())
+    if of_labels:
+        label_commands.simulate(arguments, settings)
+        return
+    settings |= parsed_settings(Settings(), dict(arguments.set))
     settings["encoder"] = require_encoder(Settings(**settings).encoder, arguments.download)
     outcome = watch(simulation.simulate(arguments.pool, arguments.test, arguments.minutes, settings))
     say(*outcome.problems)

@@ -2,7 +2,9 @@
 
 from argparse import Namespace
 from dataclasses import asdict
+from itertools import islice
 
+from earmark.cli import label_commands
 from earmark.cli.terminal import require_encoder, result, say, watch
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT
@@ -14,13 +16,19 @@ def train(arguments: Namespace) -> None:
     from earmark.loop.background import seed_of
     from earmark.loop.curve import curve_of
     from earmark.loop.rounds import idle_passes, retrain
-    from earmark.loop.settings import change_settings, settings_of
+    from earmark.loop.settings import Settings, change_settings, parsed_settings, settings_of
     from earmark.loop.tasks import task_of, uses_lattices
 
+    if arguments.label_set:
+        label_commands.train(arguments)
+        return
+    if arguments.method:
+        raise EarmarkError("--method is for a label set: name one with --label-set.")
+    changes = parsed_settings(Settings(), dict(arguments.set))
     with Project(arguments.project) as project:
         if not (project.answers.work(TRANSCRIPT).answers or seed_of(project)):
             raise EarmarkError(f"{project.folder} has no transcripts to learn from yet.")
-        change_settings(project, **dict(arguments.set))
+        change_settings(project, **changes)
         if arguments.encoder:
             encoder = require_encoder(arguments.encoder, arguments.download)
             change_settings(project, encoder=encoder, recognizer="own")
@@ -51,7 +59,10 @@ def select(arguments: Namespace) -> None:
 
     watch(draft_imported(arguments.project))
     with Project(arguments.project) as project:
-        task = task_of(project)
+        named = arguments.label_set and project.label_sets.require(arguments.label_set)
+        task = task_of(project, named.task if named else TRANSCRIPT)
+        picks = with_checks(project, task, ranked(project, task))
+        batch = islice(picks, arguments.count) if arguments.count else within(picks, arguments.minutes * 60)
         rows = [
             {
                 "id": item.id,
@@ -62,7 +73,7 @@ def select(arguments: Namespace) -> None:
                 "end": item.end,
                 "reason": pick.reason,
             }
-            for pick in within(with_checks(project, task, ranked(project, task)), arguments.minutes * 60)
+            for pick in batch
             if (item := pick.item)
         ]
     result(arguments.json, rows, ("\t".join(map(str, row.values())) for row in rows))
@@ -79,5 +90,6 @@ def status(arguments: Namespace) -> None:
         f"  as checks: {now.checks:,}",
         f"Models:      {now.models:,}",
         f"Encoder:     {now.encoder}",
+        *(f"Label set:   {one.name}, {one.labelled:,} of {one.items:,} labelled" for one in now.label_sets),
     ]
     result(arguments.json, asdict(now), lines)

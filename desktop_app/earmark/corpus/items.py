@@ -121,6 +121,11 @@ class Items:
         """All that a task asks about."""
         return self._where(f"{asked_by(task)} AND NOT retired ORDER BY number", task)
 
+    def count_asked(self, task: str) -> int:
+        return self._database.value(
+            f"SELECT count(*) FROM items WHERE {asked_by(task)} AND NOT retired", task
+        )
+
     def unanswered(self, task: str, most: int = -1, among: Iterable[str] | None = None) -> list[Item]:
         """The pool, without the check set, in a fixed random order."""
         only = "?3 IS NULL" if among is None else "id IN (SELECT value FROM json_each(?3))"

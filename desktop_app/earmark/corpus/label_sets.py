@@ -46,8 +46,8 @@ class LabelSets:
         self._answers = answers
         self._checks = checks
 
-    def all(self) -> list[LabelSet]:
-        return self._where("NOT removed ORDER BY rowid")
+    def all(self, removed_too: bool = False) -> list[LabelSet]:
+        return self._where("? OR NOT removed ORDER BY rowid", removed_too)
 
     def get(self, task: str) -> LabelSet:
         found = self._where("task = ?", task)

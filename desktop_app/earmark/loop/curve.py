@@ -31,6 +31,7 @@ class Curve:
     drafts: tuple[tuple[Answer, str], ...] = ()  # those items' answers, with the current point's drafts
     marks: tuple[tuple[int, str], ...] = ()  # changes of spelling, each with the last point before it
     in_use: int = -1  # the point of the model that drafts: the last, unless the user went back
+    losses: tuple[float, ...] = ()  # that model's share of errors in each item, at most 1
 
     @property
     def has_spread(self) -> bool:
@@ -78,7 +79,8 @@ def curve_of(project: Project, task: Task) -> Curve:
     in_use = next((at for at, model in enumerate(models) if model == held), -1)
     own_drafts = tuple((a, terms[in_use].draft(drafts[models[in_use].id][a.item])) for a in scored)
     marks = _marks(project, models) if task.name == TRANSCRIPT else ()
-    return Curve(tuple(points), len(scored), skipped, own_drafts, marks, in_use)
+    losses = np.minimum(errors[:, in_use] / np.maximum(sizes[:, in_use], 1), 1)
+    return Curve(tuple(points), len(scored), skipped, own_drafts, marks, in_use, tuple(losses.tolist()))
 
 
 def _marks(project: Project, models: list[ModelRecord]) -> tuple[tuple[int, str], ...]:

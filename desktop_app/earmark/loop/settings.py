@@ -77,12 +77,12 @@ def check_choice(name: str, value: object, known: Collection[str]) -> None:
         raise EarmarkError(f"There is no {name} called {value}; choose from {', '.join(known)}.")
 
 
-def parsed_setting(name: str, text: str) -> tuple[str, object]:
-    return parsed_value(vars(Settings()), name, text)
+def parsed_settings(usual: object, typed: Mapping[str, str]) -> dict[str, Any]:
+    """Changes to a dataclass of settings, as typed on the command line."""
+    return dict(_parsed(vars(usual), name, text) for name, text in typed.items())
 
 
-def parsed_value(defaults: Mapping[str, object], name: str, text: str) -> tuple[str, object]:
-    """A setting as typed on the command line."""
+def _parsed(defaults: Mapping[str, object], name: str, text: str) -> tuple[str, object]:
     usual = {name: value for name, value in defaults.items() if isinstance(value, str | int | float)}
     name = name.replace("-", "_")
     check_choice("setting", name, usual)

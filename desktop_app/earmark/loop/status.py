@@ -8,6 +8,15 @@ from earmark.loop.settings import settings_of
 
 
 @dataclass(frozen=True)
+class LabelStatus:
+    name: str
+    classes: tuple[str, ...]
+    items: int
+    labelled: int
+    models: int
+
+
+@dataclass(frozen=True)
 class Status:
     utterances: int
     minutes: float
@@ -17,6 +26,7 @@ class Status:
     models: int
     encoder: str
     model: int = 0  # the number of the one in use, which may not be the newest; 0 for none
+    label_sets: tuple[LabelStatus, ...] = ()
 
 
 def status_of(project: Project) -> Status:
@@ -26,4 +36,14 @@ def status_of(project: Project) -> Status:
     models = len(project.models.all(TRANSCRIPT))
     current, encoder = project.models.current(TRANSCRIPT), settings_of(project).encoder
     number = current.number if current else 0
-    return Status(utterances, seconds / 60, work.answers, work.minutes, checks, models, encoder, number)
+    sets = tuple(
+        LabelStatus(
+            one.name,
+            one.classes,
+            project.items.count_asked(one.task),
+            project.answers.work(one.task).answers,
+            len(project.models.all(one.task)),
+        )
+        for one in project.label_sets.all()
+    )
+    return Status(utterances, seconds / 60, work.answers, work.minutes, checks, models, encoder, number, sets)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from earmark.corpus.answers import new_answer
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, Answer, How
+from earmark.corpus.records import REMARKS, TRANSCRIPT, Answer, How
 from earmark.formats.annotations import joined
 from earmark.loop.editing.recutting import RefusedEditError, text_of
 
@@ -137,16 +137,11 @@ class Journal:
                 self._unsaved[item] = typed
 
     def _bring_up_again(self, step: Step) -> None:
-        """Text that is no longer saved joins the current batch, where it cannot be forgotten."""
-        project = self._project
-        unsaved = [
-            item
-            for item, was in step.before.items()
-            if was.live and TRANSCRIPT in step.tasks(item) and TRANSCRIPT not in was.answers
-        ]
-        if unsaved:
-            number = max(1, project.queue.newest(TRANSCRIPT))
-            project.queue.insert(TRANSCRIPT, number, None, unsaved, _TAKEN_BACK)
+        """What is no longer answered joins the current batch, where it cannot be forgotten."""
+        queue = self._project.queue
+        for item, was in reversed(list(step.before.items())):
+            for task in step.tasks(item) - {*REMARKS, *was.answers} if was.live else ():
+                queue.insert(task, max(1, queue.newest(task)), None, [item], _TAKEN_BACK)
 
     def _standings(self, items: Iterable[str]) -> dict[str, _Standing]:
         project, standings = self._project, {}

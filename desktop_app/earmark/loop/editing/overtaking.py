@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from earmark.corpus.records import Answer, Item, digest, same_text
+from earmark.corpus.records import TRANSCRIPT, Answer, Item, digest, same_text
 from earmark.loop.desk import Card, Desk
 from earmark.loop.editing.succession import succeed
 
@@ -14,8 +14,18 @@ def is_retired(desk: Desk, item: Item) -> bool:
 
 
 def successor(desk: Desk, item: Item, batch: int) -> Item:
-    """A live item with the retired one's span, since an answer to a retired item would be seen nowhere."""
+    """A live item with the retired one's span, since an answer to a retired item would be seen nowhere.
+
+    A label does not depend on the exact boundaries, so it goes to the item that took over most of the speech.
+    """
     project = desk.project
+    heirs = [
+        one
+        for one in project.items.touching(item.recording or "", item.start, item.end)
+        if item.id in one.parents
+    ]
+    if heirs and desk.task != TRANSCRIPT:
+        return max(heirs, key=item.overlap)
     again = replace(item, id=digest(item.id, "kept"), parents=(item.id,))
     with project.transaction():
         succeed(project, [again])

@@ -11,7 +11,7 @@ from earmark.corpus.records import FLAG, REMARKS, TRANSCRIPT, Answer, How, Item,
 from earmark.errors import EarmarkError
 from earmark.formats.annotations import joined
 from earmark.loop.editing.drafts import hand_on_drafts
-from earmark.loop.editing.succession import combined, given, succeed
+from earmark.loop.editing.succession import combined, given, hand_on_labels, succeed
 from earmark.loop.importing.merging_spans import one_speaker
 from earmark.loop.importing.utterance_ids import UTTERANCE_ID
 
@@ -51,6 +51,7 @@ def split(project: Project, item: Item, at: float, letters: int) -> list[Item]:
     saved = given(project, [item], TRANSCRIPT) if _is_saved(project, item) and all(halves) else []
     succeed(project, heirs)
     for heir, half in zip(heirs, halves, strict=True):
+        hand_on_labels(project, [item], heir)
         if saved:
             project.answers.restore(replace(saved[0], item=heir.id, value=half))
         elif half:
@@ -96,6 +97,7 @@ def merge(project: Project, item: Item, other: Item) -> list[Item]:
     elif any(texts):
         project.answers.keep_unfinished(heir.id, TRANSCRIPT, joined(texts), joined(drafts))
     _hand_on_remarks(project, olds, heir, REMARKS)
+    hand_on_labels(project, olds, heir)
     return _finish(project, olds, [heir])
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import product
 
 from earmark.corpus.project import Project
 from earmark.corpus.records import FLAG, TRANSCRIPT, Answer, How, Item
@@ -28,12 +29,24 @@ def inherit(project: Project, heirs: Sequence[Item]) -> None:
         recordings[heir.recording].append(heir)
         for parent in heir.parents:
             families[parent].append(heir)
-    for parent, children in families.items():
-        project.queue.hand_on(TRANSCRIPT, parent, [one.id for one in sorted(children, key=lambda c: c.start)])
-    for group in recordings.values():
-        neighbours = _neighbours(project, group)
+    tasks = [TRANSCRIPT, *_label_tasks(project)]
+    for task, (parent, children) in product(tasks, families.items()):
+        project.queue.hand_on(task, parent, [one.id for one in sorted(children, key=lambda c: c.start)])
+    for task, group in product(tasks, recordings.values()):
+        neighbours = _neighbours(project, task, group)
         for heir in group:
-            _reserve(project, heir, neighbours.near(heir))
+            _reserve(project, task, heir, neighbours.near(heir))
+
+
+def hand_on_labels(project: Project, olds: Sequence[Item], heir: Item) -> None:
+    """For a part of an item, or several joined. Where their labels differ, the heir is asked about again."""
+    for task in _label_tasks(project):
+        labels = given(project, olds, task)
+        if len({label.value for label in labels}) == 1:
+            project.answers.restore(replace(max(labels, key=lambda label: label.time), item=heir.id))
+        elif labels:
+            reason = f"Joined from utterances labelled {' and '.join(label.value for label in labels)}"
+            project.queue.insert(task, max(1, project.queue.newest(task)), None, [heir.id], reason)
 
 
 def given(project: Project, items: Iterable[Item], task: str) -> list[Answer]:
@@ -49,7 +62,11 @@ def combined(answers: Sequence[Answer], item: str) -> Answer:
     return replace(latest, item=item, value=value, how=how)
 
 
-def _neighbours(project: Project, heirs: Sequence[Item]) -> Nearby:
+def _label_tasks(project: Project) -> list[str]:
+    return [one.task for one in project.label_sets.all(removed_too=True) if not one.of_sounds]
+
+
+def _neighbours(project: Project, task: str, heirs: Sequence[Item]) -> Nearby:
     """The other live items around, and the retired ones that a model may have learned from."""
     if not (recording := heirs[0].recording):
         return Nearby()
@@ -57,15 +74,14 @@ def _neighbours(project: Project, heirs: Sequence[Item]) -> Nearby:
     learned = [
         item
         for item in project.items.touching(recording, *span, retired=True)
-        if project.answers.any_work(item.id) and not project.checks.holds(TRANSCRIPT, item.id)
+        if project.answers.any_work(item.id) and not project.checks.holds(task, item.id)
     ]
     new = {heir.id for heir in heirs}
-    return Nearby(
-        item for item in (*project.items.touching(recording, *span), *learned) if item.id not in new
-    )
+    around = (*project.items.touching(recording, *span), *learned)
+    return Nearby(item for item in around if item.id not in new and item.kind == heirs[0].kind)
 
 
-def _reserve(project: Project, heir: Item, near: Sequence[Item]) -> None:
+def _reserve(project: Project, task: str, heir: Item, near: Sequence[Item]) -> None:
     """Check speech stays out of training, and measures the model only while nothing else is mixed in."""
     parents = [project.items.get(parent) for parent in heir.parents]
     entered = [
@@ -73,9 +89,9 @@ def _reserve(project: Project, heir: Item, near: Sequence[Item]) -> None:
         for other in near
         if heir.overlap(other) - sum(parent.overlap(other) for parent in parents) > _PADDING_SECONDS
     ]
-    checks = [one for one in (*parents, *entered) if project.checks.holds(TRANSCRIPT, one.id)]
+    checks = [one for one in (*parents, *entered) if project.checks.holds(task, one.id)]
     pure = len(checks) == len(parents) + len(entered) and bool(parents)
-    if pure and project.checks.mixed(TRANSCRIPT).isdisjoint(check.id for check in checks):
-        project.checks.hand_on(TRANSCRIPT, parents[0].id, heir.id)
+    if pure and project.checks.mixed(task).isdisjoint(check.id for check in checks):
+        project.checks.hand_on(task, parents[0].id, heir.id)
     elif checks:
-        project.checks.add(TRANSCRIPT, [heir.id], mixed=True)
+        project.checks.add(task, [heir.id], mixed=True)

@@ -8,7 +8,7 @@ from typing import Any
 from earmark.classifiers import recipe as for_utterances
 from earmark.corpus.label_sets import LabelSet
 from earmark.corpus.project import Project
-from earmark.loop.settings import check_choice, parsed_value
+from earmark.loop.settings import check_choice, parsed_settings
 from earmark.phonetics import recipe as for_sounds
 from earmark.selection.labels import LABEL_STRATEGIES
 
@@ -21,6 +21,12 @@ def recipe_module(label_set: LabelSet) -> ModuleType:
 def recipe_of(label_set: LabelSet) -> Any:
     usual = recipe_module(label_set).Recipe
     return usual(**{name: value for name, value in label_set.choices.items() if name in vars(usual())})
+
+
+def hears(label_set: LabelSet) -> bool:
+    """Whether its model needs the speech encoder."""
+    recipe = recipe_of(label_set)
+    return recipe.features == "encoder" if label_set.of_sounds else recipe.views == "sound"
 
 
 def change_recipe(project: Project, task: str, **changes: Any) -> None:
@@ -37,10 +43,10 @@ def change_recipe(project: Project, task: str, **changes: Any) -> None:
 
 
 def typed_changes(label_set: LabelSet, method: str | None, typed: Mapping[str, str]) -> dict[str, Any]:
-    """A method's name and further settings, as typed on the command line. A method starts from the defaults."""
+    """A method and further settings, as typed on the command line. A method starts from the defaults."""
     module = recipe_module(label_set)
     usual = vars(module.Recipe())
     if method:
         check_choice("method", method, module.METHODS)
     preset = {**usual, **module.METHODS[method]} if method else {}
-    return preset | dict(parsed_value(usual, name, text) for name, text in typed.items())
+    return preset | parsed_settings(module.Recipe(), typed)
