@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,10 @@ _NOTE = regex.compile(r"\[[^\[\]]*\]")
 _INVISIBLE = "\u200b\u200e\u200f\ufeff"
 # At the start of a word these write clicks and glottal stops, never the end of a sentence.
 _LETTERS_WHEN_INITIAL = "!?"
+# Acute, grave, circumflex, macron, caron, their doubles and the contours.
+_TONE_MARKS = regex.compile("[\u0300-\u0302\u0304\u030b\u030c\u030f\u1dc4-\u1dc9]")
+# On any other sound such a mark makes a letter of its own, as in š and ź.
+_BEARS_TONE = regex.compile("[iyɨʉɯuɪʏʊɩɷeøɘɵɤoəǝɚɛεœɜɝɞʌɔæɐaɶɑɒ\u0329]|^[mnŋ]$")
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,9 @@ class Orthography:
     merged: tuple[tuple[str, str], ...] = ()  # look-alikes, as (this, read as that)
     gap_marks: tuple[str, ...] = ("[unclear]", "[?]", "[...]", "[…]", "[xxx]", "[inaudible]")
     bracketed_notes: bool = True  # [laughs] is kept, and not learned
+    # As (letter, IPA value), "" for a silent letter. No recogniser reads them, so they stay out of
+    # comparisons and out of the text that says whether a model is up to date.
+    ipa: tuple[tuple[str, str], ...] = field(default=(), compare=False, repr=False)
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Orthography":
@@ -40,6 +47,14 @@ class Orthography:
     def units(self, clean_text: str) -> list[str]:
         """Grapheme clusters and multigraphs, with " " between words."""
         return self._unit.findall(clean_text)
+
+    def ipa_of(self, unit: str) -> str | None:
+        """None if it has no value, "" if it is silent. A letter under a tone mark has its base letter's."""
+        unit = decomposed(unit)
+        if unit in self._ipa:
+            return self._ipa[unit]
+        value = self._ipa.get(_TONE_MARKS.sub("", unit), "")
+        return value if _BEARS_TONE.search(decomposed(value)) else None
 
     def asides(self, text: str) -> list[tuple[int, int]]:
         """Where the notes and the marks for untranscribed speech are, in NFC text."""
@@ -58,6 +73,10 @@ class Orthography:
         text = text.translate(self._dropped)
         words = (w.rstrip(self.punctuation).lstrip(self.opening) for w in text.split())
         return unicodedata.normalize("NFC", " ".join(filter(None, words)))
+
+    @cached_property
+    def _ipa(self) -> dict[str, str]:
+        return {decomposed(letter): value for letter, value in self.ipa}
 
     @cached_property
     def _dropped(self) -> dict[int, None]:
@@ -84,6 +103,10 @@ class Orthography:
 
 def decomposed(text: str) -> str:
     return unicodedata.normalize("NFD", text)
+
+
+def tone_marks(unit: str) -> str:
+    return "".join(_TONE_MARKS.findall(decomposed(unit)))
 
 
 def _gap_pattern(mark: str) -> str:

@@ -73,10 +73,12 @@ def undo_respelling(folder: Path) -> Done:
 
 
 def change_orthography(project: Project, orthography: Orthography) -> bool:
-    """False if it is the project's already."""
+    """False if it reads transcripts as the project's does already, whatever its IPA values."""
     with project.transaction():
         before = settings_of(project).orthography
         if orthography == before:
+            if orthography.ipa != before.ipa:
+                change_settings(project, orthography=orthography)
             return False
         store_changes(project, [*changes_of(project), Change(last_model(project), before)])
         change_settings(project, orthography=orthography)
