@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from earmark.recognizer.transcriber import Transcriber
 
 __all__ = ["EarmarkError", "load_model"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def load_model(path: str | PathLike[str]) -> "Transcriber":

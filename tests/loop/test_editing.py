@@ -274,3 +274,29 @@ def test_a_recut_that_was_undone_gives_way_to_a_colleagues(editor, colleague, ou
     for into, source in (one, other), (other, one), (one, other):
         bring(into.folder, source.folder)
         assert held(into) == expected
+
+
+def test_labels_follow_splits_and_merges_and_a_clash_is_asked_again(editor):
+    project = editor.project
+    task = project.label_sets.add("Topic", False, ["fish", "farm"]).task
+    project.checks.add(task, [item_at(project, 1).id])
+    project.checks.fix(task)
+    editor.say(1, "fish", task)
+    editor.say(4, "farm", task)
+    editor.do(recutting.split, 1, 2, 2)
+    assert [text for *_, text in held(project, task)] == ["fish", "fish", "farm", "", ""]
+    assert [text for _, text in lesson_of(project, task).labelled] == ["farm"]
+    editor.do(recutting.merge, 1)
+    assert [text for *_, text in held(project, task)] == ["fish", "farm", "", ""]
+    editor.do(recutting.merge, 1)
+    assert [text for *_, text in held(project, task)] == ["", "", ""]
+    assert Desk(project, "me", task).next_item() == item_at(project, 1).id
+    editor.journal.undo("me")
+    assert [text for *_, text in held(project, task)] == ["fish", "farm", "", ""]
+
+
+def test_a_label_that_is_taken_back_comes_up_again(editor):
+    task = editor.project.label_sets.add("Topic", False, ["fish"]).task
+    editor.say(4, "fish", task)
+    editor.journal.undo("me")
+    assert Desk(editor.project, "me", task).next_item() == item_at(editor.project, 4).id

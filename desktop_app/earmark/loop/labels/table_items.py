@@ -1,4 +1,4 @@
-"""A table's rows as the items of a scratch project, for simulating and for labelling with an exported model."""
+"""A table's rows as the items of a scratch project, to simulate on or to label with an exported model."""
 
 from dataclasses import replace
 from pathlib import Path
