@@ -1,0 +1,152 @@
+"""The learner whose answers are the classes of single sounds. It hears them, and reads nothing else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from heapq import nsmallest
+from pathlib import Path
+
+import numpy as np
+
+from earmark.corpus.label_sets import LabelSet
+from earmark.corpus.project import Project
+from earmark.corpus.records import Item, digest, draw
+from earmark.errors import EarmarkError
+from earmark.loop.labels.guesses import predictions
+from earmark.loop.labels.model_file import OF_SOUNDS, StoredLabels, read_label_model, write_label_model
+from earmark.loop.labels.recipes import recipe_of
+from earmark.loop.labels.sound_features import SoundFeatures
+from earmark.loop.learner import Lesson
+from earmark.loop.settings import Settings
+from earmark.phonetics.adaptation import UNLABELLED
+from earmark.phonetics.recipe import Recipe
+from earmark.phonetics.segment_vectors import PLP_WIDTH
+from earmark.phonetics.sound_model import (
+    NOBODY,
+    Segments,
+    SoundClassifier,
+    learns_from_unlabelled,
+    train_classifier,
+)
+from earmark.progress import Job
+from earmark.recognizer.encoder_catalog import EncoderSpec, encoder_spec, register
+from earmark.selection.pool import Prediction
+
+_MOST_UNLABELLED = 10_000  # in one training
+_FOR_THE_SPACE = 2000  # where they only set the scales and axes
+_CHUNK = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class SoundModel:
+    classes: Sequence[str]
+    encoder: EncoderSpec | None  # None for PLP alone
+    classifier: SoundClassifier
+
+
+class SoundLearner:
+    name = OF_SOUNDS
+
+    def __init__(self, project: Project, settings: Settings, label_set: LabelSet) -> None:
+        self.problems: list[str] = []
+        self._project = project
+        self._settings = settings
+        self._label_set = label_set
+        self._recipe: Recipe = recipe_of(label_set)
+        self._encoder = encoder_spec(settings.encoder) if self._recipe.features == "encoder" else None
+        self._sources: dict[EncoderSpec | None, SoundFeatures] = {}
+
+    def recipe(self) -> object:
+        return replace(self._recipe, strategy=""), self._encoder and self._encoder.name, self._settings.seed
+
+    def drafting(self) -> object:
+        return None
+
+    def untrained(self) -> None:
+        return None
+
+    def passes(self, lesson: Lesson) -> int:
+        return 0
+
+    def ready(self, items: Sequence[Item]) -> list[Item]:
+        return self._source(self._encoder).cached(items)
+
+    def prepare(self, items: Sequence[Item]) -> Job[list[Item]]:
+        return self._source(self._encoder).prepare(items)
+
+    def train(self, lesson: Lesson, previous: SoundModel | None) -> Job[SoundModel]:
+        def lot(item: Item) -> float:
+            return draw(("sounds", self._settings.seed), item.id)
+
+        if learns_from_unlabelled(self._recipe):
+            others = nsmallest(_MOST_UNLABELLED, lesson.unlabelled, key=lot)
+        else:  # not worth a wait for the encoder
+            others = self.ready(nsmallest(_FOR_THE_SPACE, lesson.unlabelled, key=lot))
+        answers = {item.id: value for item, value in lesson.labelled}
+        wanted = sorted([*(item for item, _ in lesson.labelled), *others], key=lot)
+        items, vectors = yield from self._source(self._encoder).load(wanted)
+        classes = sorted({answers[item.id] for item in items if item.id in answers})
+        if not classes:
+            raise EarmarkError(f"None of the coded sounds of {self._label_set.name} can be heard.")
+        number = {name: at for at, name in enumerate(classes)}
+        labels = np.array([number[answers[item.id]] if item.id in answers else UNLABELLED for item in items])
+        classifier = yield from train_classifier(Segments(vectors, labels, _speakers(items)), self._recipe)
+        return SoundModel(classes, self._encoder, classifier)
+
+    def predict(self, model: SoundModel, items: Sequence[Item]) -> Job[dict[str, Prediction]]:
+        guesses, counts = {}, model.classifier.counts
+        for at in range(0, len(items), _CHUNK):
+            heard, vectors = yield from self._source(model.encoder).load(items[at : at + _CHUNK])
+            probabilities = model.classifier.probabilities(vectors, _speakers(heard))
+            guesses |= predictions(heard, model.classes, probabilities, counts / counts.sum())
+        return guesses
+
+    def vectors(self, model: SoundModel, items: Sequence[Item]) -> Job[np.ndarray]:
+        """A row for each item that can be heard, in the space where the model compares them."""
+        _, vectors = yield from self._source(model.encoder).load(items)
+        return model.classifier.projection(vectors)
+
+    def save(self, model: SoundModel, path: Path) -> None:
+        spec, labels = model.encoder, int(model.classifier.counts.sum())
+        description = {"encoder": spec.name, "encoder_description": spec.description} if spec else {}
+        arrays = model.classifier.arrays()
+        write_label_model(
+            StoredLabels(self.name, self._label_set.name, model.classes, labels, description, arrays), path
+        )
+
+    def load(self, path: Path) -> SoundModel:
+        stored = read_label_model(path)
+        if stored.learner != self.name:
+            raise EarmarkError(f"{path} is a model that labels utterances, not sounds.")
+        try:
+            return _checked(stored)
+        except (KeyError, ValueError, TypeError, IndexError) as error:
+            raise EarmarkError(f"{path} is not an Earmark model, or is damaged.") from error
+
+    def close(self) -> None:
+        self._sources.clear()
+
+    def _source(self, encoder: EncoderSpec | None) -> SoundFeatures:
+        if encoder not in self._sources:
+            self._sources[encoder] = SoundFeatures(self._project, encoder, self.problems)
+        return self._sources[encoder]
+
+
+def _speakers(items: Sequence[Item]) -> np.ndarray:
+    """As numbers, so that a model file holds no names."""
+    numbers = {name: int(digest(name)[:15], 16) for name in {item.speaker for item in items} if name}
+    return np.array([numbers.get(item.speaker, NOBODY) for item in items], np.int64)
+
+
+def _checked(stored: StoredLabels) -> SoundModel:
+    """Classifying one segment shows whether the arrays fit each other, the encoder and the classes."""
+    if description := stored.description.get("encoder_description"):
+        register(description)
+    spec = encoder_spec(stored.description["encoder"]) if "encoder" in stored.description else None
+    if not all(np.isfinite(array).all() for array in stored.arrays.values()):
+        raise ValueError("not a number")
+    classifier = SoundClassifier.from_arrays(stored.arrays)
+    blank = np.zeros((1, PLP_WIDTH + (spec.width if spec else 0)), np.float32)
+    trial = classifier.probabilities(blank, np.array([NOBODY]))[0]
+    if not trial.shape == classifier.counts.shape == (len(stored.classes),):
+        raise ValueError("other classes")
+    return SoundModel(stored.classes, spec, classifier)
