@@ -15,7 +15,7 @@ from earmark.loop.curve import Curve, Point
 from earmark.loop.insights.breakdown import Tally, by_speaker, mark_errors
 from earmark.loop.insights.confidence import TradeOff, calibration_error, reliability, roc_auc, trade_offs
 from earmark.loop.insights.forecast import forecast
-from earmark.loop.insights.measures import Measure
+from earmark.loop.insights.measures import FOR_TRANSCRIPTS, Measure
 from earmark.loop.insights.novelty import discoveries
 from earmark.loop.insights.reading import read_insights, read_pool_error, read_standing
 from earmark.loop.predictions import Predictions
@@ -80,7 +80,7 @@ def test_a_flat_curve_promises_next_to_nothing():
 
 def test_the_measures_tell_one_story_and_stay_within_the_audio():
     falling = curve({5: 40, 10: 30, 15: 26})
-    by = {measure: forecast(falling, measure, room=9) for measure in Measure}
+    by = {measure: forecast(falling, measure, room=9) for measure in FOR_TRANSCRIPTS}
     assert [each.more for each in by.values()] == [15, 5000, 600]
     assert by[Measure.TIME].errors == pytest.approx(by[Measure.AUDIO].errors)
     assert forecast(falling, Measure.AUDIO, room=0.2).more == 2
@@ -133,7 +133,7 @@ def test_new_words_and_runs_of_letters_are_counted_once():
     ]
     found = discoveries(transcribed, Orthography(multigraphs=("ng",)))
     assert [(each.words, each.pairs, each.triples) for each in found] == [(1, 1, 0), (2, 3, 2)]
-    assert [measure.of(found[-1].work) for measure in Measure] == [1, 26, 3]
+    assert [measure.of(found[-1].work) for measure in FOR_TRANSCRIPTS] == [1, 26, 3]
     many = discoveries(transcribed * 501, PLAIN)
     assert (len(many) <= 200, many[-1].work.answers) == (True, 1002)
 

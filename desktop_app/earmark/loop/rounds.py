@@ -86,7 +86,8 @@ class Round:
         self.project = project
         self.task = task
         self.learner = learner
-        self._lock = FileLock(project.folder / ".training.lock")
+        # Labels take seconds to learn, and must not wait for the recogniser.
+        self._lock = FileLock(project.folder / f".{'training' if task.name == TRANSCRIPT else 'labels'}.lock")
         self._loaded: tuple[str, Any] | None = None
 
     def close(self) -> None:

@@ -7,8 +7,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from earmark.corpus.project import Project
+from earmark.corpus.records import TRANSCRIPT
+from earmark.loop.encoder_need import needs_encoder
 from earmark.loop.settings import change_settings, settings_of
-from earmark.loop.tasks import uses_lattices
 from earmark.progress import Job
 from earmark.recognizer.encoder_catalog import (
     BUILT_IN_ENCODER,
@@ -45,6 +46,7 @@ class EncoderChoice(QObject):
         self._project = project
         self._errands = errands
         self._notices = notices
+        self.task = TRANSCRIPT  # the one in view
 
     @property
     def current(self) -> EncoderSpec:
@@ -53,17 +55,18 @@ class EncoderChoice(QObject):
     def remind(self) -> None:
         """Say so, if training is waiting for an encoder."""
         spec = self.current
-        if is_installed(spec) or uses_lattices(self._project):
+        if is_installed(spec) or not needs_encoder(self._project, self.task):
             self._notices.withdraw("encoder")
         else:
             size = f", {size_of(spec)}" if spec.repository else ""
-            text = f"You can transcribe now, but learning needs an encoder ({spec.title}{size})."
+            verb = "transcribe" if self.task == TRANSCRIPT else "label"
+            text = f"You can {verb} now, but learning needs an encoder ({spec.title}{size})."
             offers = {"Get the encoder…": partial(self.choose, spec)}
             self._notices.post("encoder", text, offers, warning=True, lasting=True)
 
     def settle(self) -> None:
         """Ask a new project's user, unless there is no need."""
-        if not uses_lattices(self._project):
+        if needs_encoder(self._project, self.task):
             self.choose(self.current)
 
     def offer_default(self) -> None:

@@ -59,6 +59,7 @@ class JobQueue(QObject):
         self._worker = Worker()
         self._waiting: deque[Request] = deque()
         self._thread: _Thread | None = None
+        self._overtaken = False  # the running job is giving way, and will begin again
 
     @property
     def busy(self) -> bool:
@@ -71,14 +72,25 @@ class JobQueue(QObject):
         self._waiting.append(request)
         self._start_next()
 
-    def interrupt(self) -> None:
-        """Make the running job give way to the next."""
-        if self._thread:
-            self._thread.requestInterruption()
+    def overtake(self, request: Request) -> None:
+        """Go first. The running job begins again afterwards, so it should be one that keeps its work."""
+        self._waiting.appendleft(request)
+        if self._thread and not self._thread.isInterruptionRequested():
+            self._interrupt(overtaken=True)
+        self._start_next()
+
+    def withdraw(self, request: Request) -> None:
+        """Stop this one alone, without calling back."""
+        if request is self.current:
+            self.current = None
+            self._interrupt()
+            self.changed.emit()
+        elif request in self._waiting:
+            self._waiting.remove(request)
 
     def stop(self) -> None:
         self._waiting.clear()
-        self.interrupt()
+        self._interrupt()
 
     def abandon(self) -> None:
         """Stop, and call nobody back: whoever asked is going away."""
@@ -91,6 +103,11 @@ class JobQueue(QObject):
         if self._thread:
             self._thread.wait()
         self._worker.close()
+
+    def _interrupt(self, overtaken: bool = False) -> None:
+        self._overtaken = overtaken
+        if self._thread:
+            self._thread.requestInterruption()
 
     def _start_next(self) -> None:
         if not self._thread and self._waiting:
@@ -107,8 +124,11 @@ class JobQueue(QObject):
         assert thread
         thread.wait()
         thread.deleteLater()
+        overtaken, self._overtaken = self._overtaken, False
         try:
-            if request and isinstance(thread.error, _StoppedError):
+            if request and overtaken and isinstance(thread.error, _StoppedError):
+                self._waiting.append(request)
+            elif request and isinstance(thread.error, _StoppedError):
                 request.stopped()
             elif request and thread.error:
                 request.failed(thread.error)

@@ -56,6 +56,7 @@ class Bindings:
         self._preferences = preferences
         self._chosen: dict[str, list[str]] = preferences.value("keys", {})
         self.commands: list[Command] = []
+        self.away: set[QAction] = set()  # those of the pages that are not in view
 
     def add(self, command: Command) -> None:
         self.commands.append(command)
@@ -69,7 +70,7 @@ class Bindings:
         return [key for key in command.usual if key not in taken]
 
     def holders(self, key: str) -> list[Command]:
-        return [command for command in self.commands if key in self.keys(command)]
+        return [each for each in self.commands if key in self.keys(each) and each.action not in self.away]
 
     def choose(self, command: Command, keys: list[str]) -> None:
         """Other commands lose them."""

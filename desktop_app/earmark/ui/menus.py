@@ -1,6 +1,6 @@
 """The menu bar. Each part of the window adds its own commands, which go when their owner does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction
@@ -16,10 +16,13 @@ _LAYOUT = {
     "&Utterance": ("answer", "move", "utterance"),
     "&Typing": ("network", "suggesting"),
     "P&lay": ("play", "listen"),
+    "La&bels": ("sets", "set", "switch"),
     "&Model": ("train", "progress"),
     "&View": ("focus", "zoom", "theme"),
     "&Help": ("help",),
 }
+# The others' commands belong to one page: the transcripts, or a label set.
+_ON_EVERY_PAGE = {*_LAYOUT["&Project"], "clipboard", "sets", "switch", "theme", "help"}
 
 
 class Menus:
@@ -27,6 +30,7 @@ class Menus:
         self.bindings = Bindings(preferences)
         self._menus: list[QMenu] = []
         self._groups: dict[str, tuple[QMenu, QAction]] = {}
+        self._paged: dict[QAction, str] = {}  # with its group
         for title, groups in _LAYOUT.items():
             menu = QMenu(title, bar)
             bar.addMenu(menu)
@@ -38,8 +42,7 @@ class Menus:
         action.setMenuRole(QAction.MenuRole.NoRole)  # macOS would guess one from the title, and move it
         action.setAutoRepeat(False)
         action.triggered.connect(lambda: run())
-        menu, end = self._groups[group]
-        menu.insertAction(end, action)
+        menu = self._insert(group, action)
         name, usual = f"{group}/{action.iconText()}", tuple(map(portable, keys))
         self.bindings.add(Command(name, menu.menuAction().iconText(), action, usual))
         return action
@@ -47,14 +50,26 @@ class Menus:
     def add_submenu(self, owner: QWidget, group: str, title: str) -> QMenu:
         submenu = QMenu(title, owner)
         submenu.setToolTipsVisible(True)
-        menu, end = self._groups[group]
-        menu.insertMenu(end, submenu)
+        self._insert(group, submenu.menuAction())
         return submenu
+
+    def turn_to(self, page: QObject, others: Collection[QObject]) -> None:
+        """Only this page's commands stay in the menus and answer to keys. `others` may lie inside it."""
+        own = set(page.findChildren(QAction)).difference(*(each.findChildren(QAction) for each in others))
+        for action, group in self._paged.items():
+            menu, end = self._groups[group]
+            menu.removeAction(action)
+            if action in own:
+                menu.insertAction(end, action)
+        self.bindings.away = self._paged.keys() - own
+        self.hide_empty()
 
     def withdraw(self, owner: QObject) -> None:
         """Take away the commands of this part and of all its children."""
         owned = set(owner.findChildren(QAction))
         self.bindings.commands = [each for each in self.bindings.commands if each.action not in owned]
+        self._paged = {action: group for action, group in self._paged.items() if action not in owned}
+        self.bindings.away -= owned
         for menu in self._menus:
             for action in owned.intersection(menu.actions()):
                 menu.removeAction(action)
@@ -67,6 +82,13 @@ class Menus:
         """In the order of the menus."""
         of = {command.action: command for command in self.bindings.commands}
         return [of[action] for menu in self._menus for action in menu.actions() if action in of]
+
+    def _insert(self, group: str, action: QAction) -> QMenu:
+        menu, end = self._groups[group]
+        menu.insertAction(end, action)
+        if group not in _ON_EVERY_PAGE:
+            self._paged[action] = group
+        return menu
 
 
 def confine(widget: QWidget, *actions: QAction) -> None:

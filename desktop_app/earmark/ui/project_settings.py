@@ -54,7 +54,9 @@ class ProjectSettings(QObject):
 
     def _save(self, author: str, changes: dict[str, Any]) -> None:
         view = self._view
-        view.hand.desk.author = self._preferences.author = author
+        self._preferences.author = author
+        for page in (view, *view.labelling.pages.values()):
+            page.hand.desk.author = author
         encoder = changes.pop("encoder", None)
         if changes:
             self._apply(**changes)
@@ -68,7 +70,8 @@ class ProjectSettings(QObject):
         change_settings(self._project, **changes)
         view.notices.withdraw("stretches")
         if changes.keys() & _PICKING:
-            view.hand.rerank()
+            for page in (view, *view.labelling.pages.values()):
+                page.hand.rerank()
         if changes.keys() - _PICKING:
             view.encoders.remind()
             view.trainer.restart()

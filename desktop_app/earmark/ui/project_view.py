@@ -1,14 +1,14 @@
 """An open project: it puts the parts together and passes the news between them."""
 
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from earmark.corpus.project import Project
-from earmark.loop.demo import fill_batch
+from earmark.loop.demo import fill_batch, has_script
 from earmark.loop.desk import Desk
+from earmark.loop.encoder_need import has_speech_to_transcribe
 from earmark.loop.rounds import Outcome
 from earmark.loop.settings import settings_of
 from earmark.loop.tasks import uses_lattices
@@ -22,6 +22,7 @@ from earmark.ui.encoders import EncoderChoice
 from earmark.ui.exporting import Exporter
 from earmark.ui.finding.part import Finding
 from earmark.ui.importing.importer import Importer
+from earmark.ui.labels.part import Labelling
 from earmark.ui.layout_memory import LayoutMemory
 from earmark.ui.notices import Notices
 from earmark.ui.progress.comparing import Comparer
@@ -37,7 +38,7 @@ from earmark.ui.writing.part import Writing
 
 _DEMO = (
     "This demo is synthetic speech: calls to a help line. "
-    "Type a few yourself, or have the batch filled in and watch the curve fall."
+    "Do a few yourself, or have the batch filled in and watch the curve fall."
 )
 
 
@@ -62,9 +63,10 @@ class ProjectView(QWidget):
         self.empty = EmptyDesk(self.hand, self.importer)
         self.curve = self.progress.panel
         self.desk = DeskPage(self.hand, shell.menus, self.editor, self.empty, [self.curve])
-        layout = column(self.notices, self.desk)
+        self.labelling = Labelling(self, shell)
+        layout = column(self.notices, self.labelling)
         layout.setContentsMargins(10, 6, 10, 2)
-        layout.setStretchFactor(self.desk, 1)
+        layout.setStretchFactor(self.labelling, 1)
         self.setLayout(layout)
         self.settings = ProjectSettings(self, shell)
         self.train_now = shell.menus.add(self, "train", "&Train now", self.trainer.request, "Ctrl+T")
@@ -81,11 +83,10 @@ class ProjectView(QWidget):
     def start(self, new: bool, paths: list[Path] | None) -> None:
         """`paths` are imported first, since they may be lattices, which need no encoder."""
         if settings_of(self.project).demo:
-            fill = partial(self.hand.answer_batch, fill_batch)
-            action = self._shell.menus.add(self, "answer", "&Fill this batch for me", fill)
-            self.notices.post("demo", _DEMO, {action.iconText(): fill}, lasting=True)
+            self._shell.menus.add(self, "answer", "&Fill this batch for me", self._fill)
         if paths:
             self.hand.resume()
+            self.labelling.take_stock()
             self.importer.ended.connect(self.encoders.settle, Qt.ConnectionType.SingleShotConnection)
             self.importer.bring_in(paths)
             return
@@ -96,6 +97,7 @@ class ProjectView(QWidget):
     def release(self) -> None:
         self.after_answer.stop()
         self.trainer.close()
+        self.labelling.release()
         self._shell.menus.withdraw(self)
         self._shell.status_bar.clear()
         self._shell.status_bar.encoder_asked.disconnect(self.encoders.offer_default)
@@ -124,17 +126,30 @@ class ProjectView(QWidget):
         self.trainer.moved_on.connect(self.progress.measure)
         self.encoders.changed.connect(self.trainer.restart)
         self.encoders.changed.connect(self.progress.measure)
+        self.encoders.changed.connect(self.labelling.take_stock)
+        self.labelling.turned.connect(self._turned)
         self.progress.failed.connect(self._training_failed)
         self._shell.status_bar.encoder_asked.connect(self.encoders.offer_default)
         self._shell.status_bar.training.stop_asked.connect(self.trainer.stop)
 
     def _take_stock(self) -> None:
         self.hand.resume()
-        self.encoders.remind()
+        self.labelling.take_stock()
         self.conflicts.mention()
         self.progress.measure_all()
-        if self.project.items.newest():
+        if self.project.items.newest() and has_speech_to_transcribe(self.project):
             self.trainer.request()
+
+    def _turned(self, task: str) -> None:
+        self.encoders.task = task
+        self.encoders.remind()
+        if not has_script(self.project, task):
+            self.notices.withdraw("demo")
+        elif "demo" not in self.notices.shown:
+            self.notices.post("demo", _DEMO, {"Fill this batch for me": self._fill}, lasting=True)
+
+    def _fill(self) -> None:
+        (self.labelling.page or self).hand.answer_batch(fill_batch)
 
     def _relinked(self) -> None:
         if not self.listening.sound:

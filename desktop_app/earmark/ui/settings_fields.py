@@ -6,7 +6,6 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QWidget
 
-from earmark.loop.settings import Settings
 from earmark.selection.strategies import STRATEGIES
 from earmark.ui.widgets import tooltip
 
@@ -15,7 +14,7 @@ from earmark.ui.widgets import tooltip
 class Field:
     """A list if it has `choices`, a number if it has a `most`, and otherwise a tick box."""
 
-    name: str  # in Settings
+    name: str  # in the settings
     title: str
     term: str  # for the tooltip
     choices: Mapping[str, str] = field(default_factory=dict)
@@ -146,7 +145,8 @@ def choice_box(titles: Mapping[str, str]) -> QComboBox:
 class Fields:
     """Adds its rows to a form."""
 
-    def __init__(self, form: QFormLayout, table: Sequence[Field], settings: Settings) -> None:
+    def __init__(self, form: QFormLayout, table: Sequence[Field], settings: object) -> None:
+        """`settings` is a dataclass, such as the project's Settings or a label set's Recipe."""
         self.widgets = {field.name: _widget(field, getattr(settings, field.name)) for field in table}
         for each in table:
             widget = self.widgets[each.name]
@@ -155,7 +155,7 @@ class Fields:
                 part.setToolTip(tooltip(each.term))
         self.show(settings)
 
-    def show(self, settings: Settings) -> None:
+    def show(self, settings: object) -> None:
         self._settings = settings
         for name, widget in self.widgets.items():
             _put(widget, getattr(settings, name))
@@ -166,7 +166,7 @@ class Fields:
         values = {name: getattr(self._settings, name) for name in self.widgets}
         for name, widget in self.widgets.items():
             if _value(widget) != self._shown[name]:
-                values[name] = type(getattr(Settings, name))(_value(widget))
+                values[name] = type(getattr(type(self._settings), name))(_value(widget))
         return values
 
 

@@ -14,4 +14,7 @@ class Shell:
     status_bar: StatusBar
     preferences: Preferences
     training: JobQueue
+    labelling: (
+        JobQueue  # the label sets' training, which takes seconds and must not wait for the recogniser's
+    )
     errands: JobQueue  # imports, exports and downloads, which must never wait for training

@@ -1,13 +1,16 @@
-"""When to train: a retraining runs to its end, whereas the idle passes give way to the next one."""
+"""When to train: a retraining runs to its end, whereas the idle passes give way to the next one.
+
+Label sets share a queue. There the one that asked last goes first, and the others carry on after it.
+"""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
 from earmark.corpus.project import Project
+from earmark.loop.encoder_need import needs_encoder
 from earmark.loop.rounds import Outcome, idle_passes, retrain
 from earmark.loop.settings import settings_of
-from earmark.loop.tasks import uses_lattices
 from earmark.progress import Progress
 from earmark.recognizer.encoder_catalog import encoder_spec, is_installed
 from earmark.ui.jobs import JobQueue, Request
@@ -23,28 +26,31 @@ class Trainer(QObject):
         self._project = project
         self._task = task
         self._jobs = jobs
+        self._request: Request | None = None
         self._again = False
         self._stage = ""
         jobs.progressed.connect(self._progressed)
 
     @property
     def can_train(self) -> bool:
-        return uses_lattices(self._project) or is_installed(encoder_spec(settings_of(self._project).encoder))
+        project = self._project
+        return not needs_encoder(project, self._task) or is_installed(
+            encoder_spec(settings_of(project).encoder)
+        )
 
     def request(self) -> None:
         if not self.can_train:
             return
         running = self._jobs.current
-        if running and running.function is retrain:
+        if running and running is self._request and running.function is retrain:
             self._again = True
         else:
-            self._jobs.stop()
-            self._submit("Training", retrain, self._retrained)
+            self._withdraw()
+            self._jobs.overtake(self._new("Training", retrain, self._retrained))
 
     def restart(self) -> None:
         """The settings changed, so what is running is of no use."""
-        self._jobs.abandon()
-        self._again = False
+        self._withdraw()
         self.request()
 
     def stop(self) -> None:
@@ -52,21 +58,27 @@ class Trainer(QObject):
         self._jobs.stop()
 
     def close(self) -> None:
-        self._jobs.abandon()
+        self._withdraw()
         self._jobs.progressed.disconnect(self._progressed)
 
+    def _withdraw(self) -> None:
+        self._again = False
+        if self._request:
+            self._jobs.withdraw(self._request)
+
     def _progressed(self, progress: Progress) -> None:
-        if progress.stage != self._stage:
+        if progress.stage != self._stage and self._jobs.current is self._request:
             self._stage = progress.stage
             self.moved_on.emit()
 
-    def _submit(self, title: str, function: Callable, done: Callable[[Outcome], object]) -> None:
+    def _new(self, title: str, function: Callable, done: Callable[[Outcome], object]) -> Request:
         arguments = (self._project.folder, self._task)
-        self._jobs.submit(Request(title, function, arguments, done, self._failed, self._stopped))
+        self._request = Request(title, function, arguments, done, self._failed, self._stopped)
+        return self._request
 
     def _retrained(self, outcome: Outcome) -> None:
         if not self._go_again():
-            self._submit("Catching up", idle_passes, self.landed.emit)
+            self._jobs.submit(self._new("Catching up", idle_passes, self.landed.emit))
         self.landed.emit(outcome)
 
     def _failed(self, error: Exception) -> None:

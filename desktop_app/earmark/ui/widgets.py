@@ -87,6 +87,11 @@ def key_of(action: QAction) -> str:
     return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
 
+def key_or_name(action: QAction) -> str:
+    """Its name if the user has taken its key away."""
+    return key_of(action) or f"“{action.iconText()}”"
+
+
 def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QHBoxLayout:
     return _filled(QHBoxLayout(), parts, margin, spacing)
 

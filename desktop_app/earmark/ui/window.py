@@ -1,4 +1,4 @@
-"""The main window: the welcome page or one project, the menus, and the two workers."""
+"""The main window: the welcome page or one project, the menus, and the workers."""
 
 from collections.abc import Callable
 from functools import partial
@@ -33,10 +33,8 @@ _TITLE_BAR = 36  # pixels; its true height is known only once the window is show
 class MainWindow(QMainWindow):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
-        training, errands = JobQueue(self), JobQueue(self)
-        self.shell = Shell(
-            Menus(self.menuBar(), preferences), StatusBar(training, errands), preferences, training, errands
-        )
+        self._queues = queues = JobQueue(self), JobQueue(self), JobQueue(self)
+        self.shell = Shell(Menus(self.menuBar(), preferences), StatusBar(*queues), preferences, *queues)
         self.view: ProjectView | None = None
         self.welcome = WelcomePage(self.ask_for_new, self.ask_for_existing, self.open_demo)
         self.welcome.recent_chosen.connect(self.open_project)
@@ -136,8 +134,8 @@ class MainWindow(QMainWindow):
             return
         self.shell.preferences.geometry = self.saveGeometry()
         self.hide()  # a job may take a moment to stop
-        self.shell.training.close()
-        self.shell.errands.close()
+        for queue in self._queues:
+            queue.close()
 
     def _open_or_merge(self, view: "ProjectView", folder: Path) -> None:
         if folder.resolve() == view.project.folder:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from earmark.corpus.records import Item
+from earmark.corpus.records import Item, Kind
 
 
 def clock(seconds: float, decimals: int = 0) -> str:
@@ -18,8 +18,18 @@ def name_of(item: Item) -> str:
     return item.source.get("utterance_id", "No audio")
 
 
+def length_of(item: Item) -> str:
+    return f"{1000 * item.seconds:.0f} ms" if item.kind == Kind.SOUND else f"{item.seconds:.1f} s"
+
+
+def sound_in_word(item: Item) -> str:
+    """Such as "a in mwána", as far as the segment's source told."""
+    return " in ".join(filter(None, (item.extra.get("letter"), item.extra.get("word"))))
+
+
 def whereabouts(item: Item, audio: Path | None) -> str:
-    place = [audio.name, f"{clock(item.start, 1)} to {clock(item.end, 1)}"] if audio else [name_of(item)]
+    start, end = (clock(time, 2 if item.kind == Kind.SOUND else 1) for time in (item.start, item.end))
+    place = [audio.name, f"{start} to {end}"] if audio else [name_of(item)]
     return "  ·  ".join(filter(None, [*place, item.speaker]))
 
 

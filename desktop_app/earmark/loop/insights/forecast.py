@@ -2,7 +2,7 @@
 
 A few noisy points cannot fix three numbers, so the forecast is the mean over a grid of floors and exponents,
 weighted by a prior and by their fit. It is fitted against characters, which every transcript has, and
-carried over to the other measures at the project's usual rate.
+carried over to the other measures at the project's usual rate. A label set's is fitted against its labels.
 """
 
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ _LOG_PRIOR = -0.5 * ((_EXPONENTS[..., 0] - 0.5) / 0.2) ** 2
 _FLOORS = np.linspace(0, 1, 41)[None, :, None]  # as a share of today's error
 _ROUND_MINUTES = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1200, 3000, 6000)
 _ROUND_CHARACTERS = tuple(digit * 10**power for power in range(2, 7) for digit in (1, 2, 5))
+_ROUND_LABELS = (10, 20, 50, *_ROUND_CHARACTERS)
+_ROUND = {Measure.CHARACTERS: _ROUND_CHARACTERS, Measure.LABELS: _ROUND_LABELS}
 _DRAWN = 20
 
 
@@ -39,22 +41,23 @@ def forecast(curve: Curve, measure: Measure, room: float) -> Forecast | None:
     if curve.checks < FEW_CHECKS or not 0 < curve.points[-1].error < _CAUGHT_ON:
         return None
     last = curve.points[-1]
-    done = last.model.characters
+    size = (measure if measure is Measure.LABELS else Measure.CHARACTERS).of
+    done = size(last.model)
     # Of several models from the same transcripts, the newest counts.
-    by_work = {point.model.characters: point for point in curve.points}
+    by_work = {size(point.model): point for point in curve.points}
     points = [
         point
         for work, point in sorted(by_work.items())
         if done / _MOST_GROWTH < work <= done and 0 < point.error < _CAUGHT_ON
     ]
-    if len(points) < _FEWEST_POINTS or done < _LEAST_GROWTH * points[0].model.characters:
+    if len(points) < _FEWEST_POINTS or done < _LEAST_GROWTH * size(points[0].model):
         return None
-    work = np.array([point.model.characters for point in points]) / done
+    work = np.array([size(point.model) for point in points]) / done
     rates = np.diff([measure.of(point.model) for point in points]) / np.diff(work)
     if not (rates > 0).any():  # imported transcripts take no time
         return None
     doubling = float(np.median(rates[rates > 0]))
-    steps = _ROUND_CHARACTERS if measure is Measure.CHARACTERS else _ROUND_MINUTES
+    steps = _ROUND.get(measure, _ROUND_MINUTES)
     more = max((step for step in steps if round(step / doubling, 6) <= min(room, 1)), default=0)
     if not more:
         return None

@@ -1,4 +1,4 @@
-"""Three ways to count the work that has been done."""
+"""The ways to count the work that has been done."""
 
 from enum import StrEnum
 
@@ -10,8 +10,14 @@ class Measure(StrEnum):
     AUDIO = "audio"  # minutes transcribed
     CHARACTERS = "characters"
     TIME = "time"  # minutes at the desk
+    LABELS = "labels"  # the one measure for a label set
 
     def of(self, work: Work | ModelRecord) -> float:
+        if self is Measure.LABELS:
+            return work.answers
         if self is Measure.CHARACTERS:
             return work.characters
         return work.minutes if self is Measure.AUDIO else work.seconds_spent / 60
+
+
+FOR_TRANSCRIPTS = (Measure.AUDIO, Measure.CHARACTERS, Measure.TIME)

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from earmark.corpus.label_sets import LabelSet
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Recording
 from earmark.loop.curve import Curve, curve_of
+from earmark.loop.encoder_need import needs_encoder
 from earmark.loop.insights.breakdown import MarkErrors, Tally, by_speaker, mark_errors
+from earmark.loop.insights.classes import ClassReport, class_report
 from earmark.loop.insights.confidence import (
     Bin,
     TradeOff,
@@ -17,13 +20,13 @@ from earmark.loop.insights.confidence import (
     trade_offs,
 )
 from earmark.loop.insights.forecast import Forecast, forecast
-from earmark.loop.insights.measures import Measure
+from earmark.loop.insights.measures import FOR_TRANSCRIPTS, Measure
 from earmark.loop.insights.novelty import Found, discoveries
 from earmark.loop.passages import recording_progress
 from earmark.loop.predictions import Predictions
 from earmark.loop.settings import settings_of
 from earmark.loop.status import Status, status_of
-from earmark.loop.tasks import task_of, uses_lattices
+from earmark.loop.tasks import task_of
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,9 @@ class Standing:
     status: Status
     curve: Curve
     forecasts: dict[Measure, Forecast | None]
-    on_lattices: bool
+    needs_encoder: bool
     recordings: list[tuple[Recording, int, int]]  # done and in all; none while single utterances are picked
+    label_set: LabelSet | None  # None for the transcripts
 
 
 @dataclass(frozen=True)
@@ -55,18 +59,41 @@ class Insights:
     confidence: Confidence
 
 
-def read_standing(folder: Path) -> Standing:
+@dataclass(frozen=True)
+class LabelInsights:
+    standing: Standing
+    classes: ClassReport
+
+
+def read_standing(folder: Path, task: str = TRANSCRIPT) -> Standing:
     with Project(folder) as project:
-        status, curve = status_of(project), curve_of(project, task_of(project))
+        asked = task_of(project, task)
+        curve = curve_of(project, asked)
+        label_set = None if task == TRANSCRIPT else project.label_sets.get(task)
+        status = _label_status(project, task) if label_set else status_of(project)
         room = 0.0
         if curve.points:
             model = curve.points[-1].model
-            room = (
-                status.minutes / model.minutes if model.minutes else status.utterances / model.answers
-            ) - 1
-        forecasts = {measure: forecast(curve, measure, room) for measure in Measure}
-        recordings = [] if settings_of(project).unit == "utterance" else recording_progress(project)
-        return Standing(status, curve, forecasts, uses_lattices(project), recordings)
+            by_audio = model.minutes and status.minutes
+            room = (status.minutes / model.minutes if by_audio else status.utterances / model.answers) - 1
+        measures = (Measure.LABELS,) if label_set else FOR_TRANSCRIPTS
+        forecasts = {measure: forecast(curve, measure, room) for measure in measures}
+        recordings = [] if asked.unit == "utterance" else recording_progress(project)
+        return Standing(status, curve, forecasts, needs_encoder(project, task), recordings, label_set)
+
+
+def _label_status(project: Project, task: str) -> Status:
+    """Labels are counted, and not timed."""
+    *_, checks = project.checks.standing(task)
+    models, current = project.models.all(task), project.models.current(task)
+    items, labelled = project.items.count_asked(task), project.answers.work(task).answers
+    encoder = settings_of(project).encoder
+    return Status(items, 0, labelled, 0, checks, len(models), encoder, current.number if current else 0)
+
+
+def read_label_insights(folder: Path, task: str) -> LabelInsights:
+    with Project(folder) as project:
+        return LabelInsights(read_standing(folder, task), class_report(project, task))
 
 
 def read_pool_error(folder: Path) -> float | None:

@@ -115,7 +115,8 @@ class Hand(QObject):
         return self._turn(self.journal.redo) if self.keep() and self.journal.undone else None
 
     def submit(self, value: str, draft: str) -> None:
-        title = "transcript" if value.strip() else "withdrawal"
+        given = "transcript" if self.desk.task == TRANSCRIPT else "label"
+        title = given if value.strip() else "withdrawal"
         self._answer(title, lambda card: overtaking.submit(self.desk, card, value, draft, self._count_time()))
 
     def skip(self, text: str, draft: str) -> None:
@@ -211,7 +212,7 @@ class Hand(QObject):
         if (
             in_hand
             and list(step.after) == [in_hand] == [step.shown]
-            and TRANSCRIPT not in step.tasks(in_hand)
+            and self.desk.task not in step.tasks(in_hand)
         ):
             self.batch_changed.emit()
             self.changed.emit()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
+from earmark.corpus.records import TRANSCRIPT
 from earmark.ui.desk.hand import Hand
 from earmark.ui.desk.queue_panel import QueuePanel
 from earmark.ui.menus import Menus
@@ -31,6 +32,7 @@ class DeskPage(QSplitter):
         self.tabs.setUsesScrollButtons(False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tabs.setStyleSheet("QTabBar::tab { padding: 5px 10px; }")
+        self.tabs.setAutoHide(True)
         self.tabs.addTab("Batch")
         self._stack = column(self.queue)
         self._left = QWidget()
@@ -97,7 +99,8 @@ class DeskPage(QSplitter):
 
     def _show_sides(self) -> None:
         # A project that came fully transcribed has no batch, and still much to find.
-        filled = self._hand.desk.project.items.newest() > 0
+        desk = self._hand.desk
+        filled = desk.project.items.newest() > 0 if desk.task == TRANSCRIPT else desk.batch_number > 0
         self._left.setVisible(filled)
         self._side.setVisible(filled and self.listed is self.queue)
 
@@ -105,7 +108,9 @@ class DeskPage(QSplitter):
         shown = self._shown()
         self._middle.setCurrentWidget(shown)
         self._show_sides()
-        shown.setFocus()
+        self.setFocusProxy(shown)
+        if self.isVisibleTo(self.window()):  # a page that is not in view must not take the keyboard
+            shown.setFocus()
 
     def _switch_focus(self) -> None:
         focused = self.window().focusWidget()

@@ -6,13 +6,13 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from earmark.corpus.records import Recording
+from earmark.corpus.records import TRANSCRIPT, Kind, Recording
 from earmark.loop.desk import Entry
 from earmark.ui.desk.hand import Hand
 from earmark.ui.desk.recording_meters import RecordingMeters
 from earmark.ui.theme import colours, scaled
 from earmark.ui.widgets import Bar, Panel, button, column, heading, label, row, tooltip
-from earmark.ui.wording import clock, name_of
+from earmark.ui.wording import clock, length_of, name_of, sound_in_word
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -23,8 +23,11 @@ def state_of(entry: Entry) -> str:
     return "waiting" if not entry.answer else "done" if entry.answer.given else "skipped"
 
 
-def _place(entry: Entry) -> str:
-    return f"{clock(int(entry.item.start))}  {entry.audio.stem}" if entry.audio else name_of(entry.item)
+def _place(entry: Entry, text: str) -> str:
+    item = entry.item
+    if item.kind == Kind.SOUND and (sound := sound_in_word(item)):
+        return sound
+    return f"{clock(int(item.start))}  {entry.audio.stem}" if entry.audio else text or name_of(item)
 
 
 def _remark(entry: Entry) -> str:
@@ -38,6 +41,10 @@ class BatchModel(QAbstractListModel):
         super().__init__(parent)
         self.entries: list[Entry] = []
         self.in_hand = ""
+        self.texts: dict[str, str] = {}  # by item, for those that are known by their text
+
+    def place(self, entry: Entry) -> str:
+        return _place(entry, self.texts.get(entry.item.id, ""))
 
     def show(self, entries: list[Entry], in_hand: str) -> None:
         if len(entries) == len(self.entries) > 0:  # the list keeps its scroll and its cursor
@@ -59,7 +66,7 @@ class BatchModel(QAbstractListModel):
             return None
         entry = self.entries[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:  # what a screen reader says
-            return f"{state_of(entry)}{', flagged' * entry.flagged}, {_place(entry)}, {_remark(entry)}"
+            return f"{state_of(entry)}{', flagged' * entry.flagged}, {self.place(entry)}, {_remark(entry)}"
         if role == Qt.ItemDataRole.ToolTipRole:
             lines = [str(entry.audio or ""), entry.reason, _remark(entry)]
             return tooltip("\n".join(dict.fromkeys(filter(None, lines))))
@@ -88,14 +95,15 @@ class _EntryDelegate(QStyledItemDelegate):
         painter.setFont(scaled(option.font, 0.9))
         painter.setPen(QColor(look.quiet))
         _elided(painter, first.translated(0, height), _remark(entry), Qt.TextElideMode.ElideRight)
-        tag = "check" if entry.check else f"{entry.item.seconds:.1f} s" if entry.audio else ""
+        tag = "check" if entry.check else length_of(entry.item) if entry.audio else ""
         tag = f"flagged  {tag}" if entry.flagged else tag
         painter.setPen(QColor(look.unsure if entry.flagged else look.check if entry.check else look.quiet))
         painter.drawText(first, Qt.AlignmentFlag.AlignRight | _MIDDLE, tag)
         first.setRight(first.right() - painter.fontMetrics().horizontalAdvance(tag) - 8)
         painter.setFont(scaled(option.font, 1, bold=in_hand))
         painter.setPen(QColor(look.text))
-        _elided(painter, first, _place(entry), Qt.TextElideMode.ElideMiddle)
+        cut = Qt.TextElideMode.ElideRight if entry.item.id in model.texts else Qt.TextElideMode.ElideMiddle
+        _elided(painter, first, model.place(entry), cut)
         painter.restore()
 
     def _mark(self, painter: QPainter, x: int, y: int, state: str, in_hand: bool) -> None:
@@ -163,6 +171,9 @@ class QueuePanel(Panel):
         hand = self._hand
         self.number = number
         entries = hand.desk.batch(number)
+        texts = [entry.item.id for entry in entries if entry.item.kind == Kind.TEXT]
+        answers = hand.desk.project.answers.of_items(texts) if texts else []
+        self.model.texts = {a.item: " ".join(a.value.split()) for a in answers if a.task == TRANSCRIPT}
         self.model.show(entries, hand.card.item.id if hand.card else "")
         done = sum(entry.answer is not None for entry in entries)
         self.title.setText(f"Batch {number}")

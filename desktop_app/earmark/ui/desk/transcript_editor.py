@@ -1,7 +1,7 @@
 """The middle of the desk when the task is to transcribe: listen, see the model's guesses, type."""
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QAction, QFont
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication, QWidget
 
 from earmark.corpus.records import Answer
@@ -17,15 +17,10 @@ from earmark.ui.timeline.listening import Listening
 from earmark.ui.timeline.network_lane import NetworkLane
 from earmark.ui.timeline.view import Timeline
 from earmark.ui.timeline.waveform_lane import WaveformLane
-from earmark.ui.widgets import Panel, action_button, column, key_of, label, row, set_role
+from earmark.ui.widgets import Panel, action_button, column, key_or_name, label, row, set_role
 
 _SMALLER = 0.72  # the network's and the choices' letters, against the transcript's
 _IN_VIEW = 60  # pixels beside the cursor's slot
-
-
-def _key(action: QAction) -> str:
-    """Its key, or its name if the user has taken that away."""
-    return key_of(action) or f"“{action.iconText()}”"
 
 
 class TranscriptEditor(Panel):
@@ -117,19 +112,21 @@ class TranscriptEditor(Panel):
     def _say_state(self) -> None:
         if not (card := self._hand.card):
             return
-        save = _key(self._save_action)
+        save = key_or_name(self._save_action)
         if self._arrived:
             news = f"An import brought “{self._arrived.value}” for this one."
             self._say(f"{news} {save} saves yours, and you can then choose between the two.", "check")
         elif self.suggesting.prefilled:
             self._say(f"This is the model's draft. Listen, mend what is wrong, and press {save}.")
         elif not card.answer and self.suggesting.offer.ghost:
-            word = _key(self.suggesting.take_word)
-            self._say(f"Grey is a suggestion: {word} takes a word, {_key(self._accept)} takes all and saves")
+            word = key_or_name(self.suggesting.take_word)
+            self._say(
+                f"Grey is a suggestion: {word} takes a word, {key_or_name(self._accept)} takes all and saves"
+            )
         elif not card.answer and not card.item.recording:
             self._say(f"There is no audio for this one  ·  {save} saves and goes on")
         elif not card.answer:
-            play, replay = map(_key, self.transport.keys)
+            play, replay = map(key_or_name, self.transport.keys)
             self._say(f"{save} saves and plays the next  ·  {play} plays or pauses  ·  {replay} replays")
         elif not card.answer.given:
             self._say(f"This one was skipped. To transcribe it after all, type and press {save}.")
@@ -158,7 +155,7 @@ class TranscriptEditor(Panel):
         if seen:
             self._save(unheard=self._warned)
         else:
-            save = _key(self._save_action)
+            save = key_or_name(self._save_action)
             self._say(f"Part of the suggestion was out of sight. Read it, then press {save}.", "check")
 
     def _save(self, unheard: bool = False) -> None:
@@ -170,9 +167,10 @@ class TranscriptEditor(Panel):
                 "The box is empty, so the saved transcript stays. Utterance ▸ Withdraw removes it.", "fault"
             )
         elif not text.strip():
-            take = f"{_key(self._accept)} takes the suggestion. " if self.box.ghost else ""
+            take = f"{key_or_name(self._accept)} takes the suggestion. " if self.box.ghost else ""
             self._say(
-                f"Nothing is typed yet. {take}To pass this one over, skip it ({_key(self._skip)}).", "fault"
+                f"Nothing is typed yet. {take}To pass this one over, skip it ({key_or_name(self._skip)}).",
+                "fault",
             )
         elif self.suggesting.draft and card.prediction and not (self._listening.heard or unheard):
             self._ask_to_listen(card)
@@ -188,7 +186,7 @@ class TranscriptEditor(Panel):
         self._warned = not card.item.recording or bool(listening.trouble)
         self._held_back = not self._warned
         if self._warned:
-            how = f"To save the model's words unheard, press {_key(self._accept)}."
+            how = f"To save the model's words unheard, press {key_or_name(self._accept)}."
             self._say(f"Not saved: this one cannot be played. {how}", "check")
         else:
             self._say("Not saved yet: hear it to the end before you accept the model's words.", "check")
@@ -196,4 +194,4 @@ class TranscriptEditor(Panel):
     def _notice_heard(self) -> None:
         if self._held_back and self._listening.heard:
             self._held_back = False
-            self._say(f"Heard. If the text is right, press {_key(self._save_action)}.", "check")
+            self._say(f"Heard. If the text is right, press {key_or_name(self._save_action)}.", "check")

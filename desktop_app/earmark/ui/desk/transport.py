@@ -24,7 +24,8 @@ class Transport(QWidget):
         toggle = menus.add(self, "play", "&Play or pause", listening.toggle, "Tab")
         replay = menus.add(self, "play", "&Replay", listening.play, "Shift+Tab")
         self.keys = [toggle, replay]
-        self._commands = ListeningCommands(self, listening, shell, self._show_manner)
+        self._commands = ListeningCommands(self, listening, shell, self._show_manner, hand.desk.task)
+        self.in_context = self._commands.in_context
         self._shown: tuple[bool, str, bool] | None = None
         # These two appear only while they are in force, and a click ends them.
         self.looping = action_button(self._commands.loop, "Looping", "link")

@@ -1,10 +1,11 @@
 """What a plot shows, as plain values. The screen, the pictures and the table all come from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 MOST_BARS = 16  # that are drawn
+MOST_ROWS = 14  # of a matrix
 
 
 class Style(Enum):
@@ -75,7 +76,45 @@ class Bars:
         return header, [[bar.name, round(bar.percent, 4), bar.letters] for bar in self.bars]
 
 
-Figure = Lines | Bars
+@dataclass(frozen=True)
+class Matrix:
+    """How often each name (a row) was taken for each other (a column)."""
+
+    title: str
+    term: str
+    x_label: str
+    y_label: str
+    names: Sequence[str]  # may be a user's text
+    counts: Sequence[Sequence[int]]
+
+    def table(self) -> tuple[list[str], list[list[object]]]:
+        rows: list[list[object]] = [
+            [name, *counts] for name, counts in zip(self.names, self.counts, strict=True)
+        ]
+        return [self.y_label, *self.names], rows
+
+    def confusions(self) -> list[tuple[int, int, int]]:
+        """Row, column and count of the cells off the diagonal, the largest first."""
+        cells = [(y, x, n) for y, row in enumerate(self.counts) for x, n in enumerate(row) if n and x != y]
+        return sorted(cells, key=lambda cell: -cell[2])
+
+    def readable(self) -> "Matrix":
+        """If there are too many names to draw, the most confused, with the rest as one."""
+        if len(self.names) <= MOST_ROWS:
+            return self
+        wanted = [*(at for cell in self.confusions() for at in cell[:2]), *range(len(self.names))]
+        kept = list(dict.fromkeys(wanted))[: MOST_ROWS - 1]
+        place = {at: new for new, at in enumerate(kept)}
+        counts = [[0] * MOST_ROWS for _ in range(MOST_ROWS)]
+        for y, row in enumerate(self.counts):
+            for x, count in enumerate(row):
+                if y in place or x in place:  # among the rest, right and wrong would share a cell
+                    counts[place.get(y, -1)][place.get(x, -1)] += count
+        names = [*(self.names[at] for at in kept), f"({len(self.names) - len(kept)} others)"]
+        return replace(self, names=names, counts=counts)
+
+
+Figure = Lines | Bars | Matrix
 
 
 def error_top(curves: Sequence[Sequence[float]]) -> float:

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QFontMetrics
 
-from earmark.ui.plots.figure import MOST_BARS, Bars, Figure, Lines, Series, Style
+from earmark.ui.plots.figure import MOST_BARS, Bars, Figure, Lines, Matrix, Series, Style
 from earmark.ui.theme import Colours, colours, scaled
 from earmark.ui.widgets import tooltip
 from earmark.wording import counted
@@ -18,6 +18,7 @@ _DASHES = ((), (4, 2), (1, 2), (6, 2, 1, 2), (9, 3), (4, 2, 1, 2, 1, 2), (2, 4))
 _MOST_DOTS = 40
 _FEWEST_ROWS = 6  # so that two bars are not drawn huge
 _NAME_WIDTH = 220
+_COLUMNS_WIDTH = 460  # that the names under a matrix can count on
 
 
 class _Sample(pg.ItemSample):
@@ -87,6 +88,8 @@ class Plot(pg.PlotWidget):
         self.showGrid(x=isinstance(figure, Bars), y=isinstance(figure, Lines), alpha=0.15)
         if isinstance(figure, Bars):
             self._draw_bars(figure)
+        elif isinstance(figure, Matrix):
+            self._draw_matrix(figure.readable())
         else:
             self._draw_lines(figure)
 
@@ -160,16 +163,51 @@ class Plot(pg.PlotWidget):
         self._legend.setLabelTextColor(look.text)
         self._legend.addItem(_Sample(pen, symbol), html.escape(series.name))
 
-    def _draw_bars(self, figure: Bars) -> None:
-        look, bars = self._look, figure.bars[:MOST_BARS]
-        widths, metrics = [bar.percent for bar in bars], QFontMetrics(self._small)
+    def _name_rows(self, names: list[str], margin: int = 16) -> None:
+        metrics = QFontMetrics(self._small)
         names = [
-            metrics.elidedText(_one_line(bar.name), Qt.TextElideMode.ElideMiddle, _NAME_WIDTH) for bar in bars
+            metrics.elidedText(_one_line(name), Qt.TextElideMode.ElideMiddle, _NAME_WIDTH) for name in names
         ]
         self.invertY(True)
         self.getAxis("left").setTicks([list(enumerate(names))])
-        self.getAxis("left").setTextPen(look.text)
-        self.getAxis("left").setWidth(max(map(metrics.horizontalAdvance, names)) + 16)
+        self.getAxis("left").setTextPen(self._look.text)
+        self.getAxis("left").setWidth(max(map(metrics.horizontalAdvance, names)) + margin)
+
+    def _draw_matrix(self, figure: Matrix) -> None:
+        """Names too long to stand under their columns are numbered."""
+        look, size = self._look, len(figure.names)
+        rows = columns = [_one_line(name) for name in figure.names]
+        if size * max(map(QFontMetrics(self._small).horizontalAdvance, rows)) > _COLUMNS_WIDTH:
+            columns = [str(at + 1) for at in range(size)]
+            rows = [f"\u2068{name}\u2069  {number}" for name, number in zip(rows, columns, strict=True)]
+        self._name_rows(rows, margin=40)
+        self.setLabel("left", html.escape(figure.y_label), color=look.quiet)
+        self.getAxis("bottom").setTicks([list(enumerate(columns))])
+        self.getAxis("bottom").setTextPen(look.text)
+        most = max(1, *map(max, figure.counts))
+        cells = [(x, y, count) for y, row in enumerate(figure.counts) for x, count in enumerate(row)]
+        brushes = []
+        for x, y, count in cells:
+            brushes.append(
+                wash := QColor(look.window if not count else look.accent if x == y else look.fault)
+            )
+            if count:
+                wash.setAlphaF(0.14 + 0.36 * count / most)
+                text = pg.TextItem(f"{count:,}", look.text, anchor=(0.5, 0.5))
+                text.setFont(self._small)
+                text.setPos(x, y)
+                text.setZValue(1)
+                self.addItem(text)
+        xs, ys, _ = zip(*cells, strict=True)
+        self.addItem(
+            pg.BarGraphItem(x=xs, y=ys, width=1, height=1, brushes=brushes, pen=self._pen(look.panel, 2))
+        )
+        self.setRange(xRange=(-0.5, size - 0.5), yRange=(-0.5, size - 0.5), padding=0)
+
+    def _draw_bars(self, figure: Bars) -> None:
+        look, bars = self._look, figure.bars[:MOST_BARS]
+        widths = [bar.percent for bar in bars]
+        self._name_rows([bar.name for bar in bars])
         rows = list(range(len(bars)))
         self.addItem(pg.BarGraphItem(x0=0, y=rows, height=0.6, width=widths, brush=look.accent, pen=(0,) * 4))
         for at, bar in enumerate(bars):

@@ -1,5 +1,6 @@
 """Model > Progress: the curve at full size, where the errors are, and how far to trust the confidences."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QTabWidget, QWidget
@@ -8,8 +9,22 @@ from earmark.loop.insights.reading import Insights
 from earmark.ui.dialogs import Dialog
 from earmark.ui.plots.chart import Chart
 from earmark.ui.progress import views
+from earmark.ui.progress.bounds import BoundsPage
 from earmark.ui.progress.measure_box import MeasureBox, MeasureChoice
 from earmark.ui.widgets import button, row
+
+
+def chart_tabs(pages: Mapping[str, Sequence[Chart]], bounds: BoundsPage) -> QTabWidget:
+    tabs = QTabWidget()
+    for title, shown in pages.items():
+        page = QWidget()
+        page.setLayout(layout := row(*shown))
+        for chart in shown:
+            layout.setStretchFactor(chart, 1)
+            chart.present("Measuring…")
+        tabs.addTab(page, title)
+    tabs.addTab(bounds, "&Advanced")
+    return tabs
 
 
 class ProgressDialog(Dialog):
@@ -20,20 +35,15 @@ class ProgressDialog(Dialog):
         self._insights: Insights | None = None
         charts = [Chart(folder.parent) for _ in range(6)]
         self.curve, self.speakers, self.marks, self.novelty, self.trade_off, self.calibration = charts
-        self.tabs = QTabWidget()
-        for title, shown in {
+        self.bounds = BoundsPage("letters")
+        pages = {
             "&Learning curve": [self.curve],
             "&Speakers": [self.speakers],
             "&Tone marks": [self.marks],
             "&New words": [self.novelty],
             "&Confidence": [self.trade_off, self.calibration],
-        }.items():
-            page = QWidget()
-            page.setLayout(layout := row(*shown))
-            for chart in shown:
-                layout.setStretchFactor(chart, 1)
-                chart.present("Measuring…")
-            self.tabs.addTab(page, title)
+        }
+        self.tabs = chart_tabs(pages, self.bounds)
         self.measure = MeasureBox(measure)
         self.tabs.currentChanged.connect(self._offer_measure)
         measure.changed.connect(self._show)
@@ -43,6 +53,7 @@ class ProgressDialog(Dialog):
 
     def show_insights(self, insights: Insights) -> None:
         self._insights = insights
+        self.bounds.show_curve(insights.standing.curve)
         self._show()
 
     def _offer_measure(self) -> None:

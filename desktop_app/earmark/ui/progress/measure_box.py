@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QComboBox
 
 from earmark.loop.insights.forecast import Forecast
-from earmark.loop.insights.measures import Measure
+from earmark.loop.insights.measures import FOR_TRANSCRIPTS, Measure
 from earmark.ui.preferences import Preferences
 from earmark.ui.wording import amount
 from earmark.wording import counted
@@ -23,18 +23,20 @@ WORDING = {
     Measure.AUDIO: Wording("By minutes of audio", "minutes transcribed"),
     Measure.CHARACTERS: Wording("By characters typed", "characters typed"),
     Measure.TIME: Wording("By time spent", "minutes of work", " of work"),
+    Measure.LABELS: Wording("By labels given", "labels given"),
 }
+_COUNTED = {Measure.CHARACTERS: "character", Measure.LABELS: "label"}
 
 
 def said(measure: Measure, work: float) -> str:
-    if measure is Measure.CHARACTERS:
-        return counted(round(work), "character")
+    if measure in _COUNTED:
+        return counted(round(work), _COUNTED[measure])
     return amount(work) + WORDING[measure].of_what
 
 
 def outlook(measure: Measure, forecast: Forecast) -> str:
-    more, unit = round(forecast.more), "character"
-    if measure is not Measure.CHARACTERS:
+    more, unit = round(forecast.more), _COUNTED.get(measure)
+    if not unit:
         more, unit = (more // 60, "hour") if more >= 120 else (more, "minute")
     return f"{counted(more, f'more {unit}')}{WORDING[measure].of_what}: about {forecast.errors[-1]:.0f}%"
 
@@ -50,7 +52,7 @@ class MeasureChoice(QObject):
 
     @property
     def current(self) -> Measure:
-        return next((each for each in Measure if each == self._preferences.measure), Measure.AUDIO)
+        return next((each for each in FOR_TRANSCRIPTS if each == self._preferences.measure), Measure.AUDIO)
 
     def choose(self, measure: Measure) -> None:
         self._preferences.measure = measure.value
@@ -63,10 +65,10 @@ class MeasureBox(QComboBox):
         self._choice = choice
         self.setAccessibleName("Measure the work")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the cursor in the transcript
-        self.addItems([wording.choice for wording in WORDING.values()])
+        self.addItems([WORDING[each].choice for each in FOR_TRANSCRIPTS])
         self._follow()
-        self.activated.connect(lambda at: choice.choose(list(WORDING)[at]))
+        self.activated.connect(lambda at: choice.choose(FOR_TRANSCRIPTS[at]))
         choice.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        self.setCurrentIndex(list(WORDING).index(self._choice.current))
+        self.setCurrentIndex(FOR_TRANSCRIPTS.index(self._choice.current))

@@ -1,19 +1,20 @@
-"""Beside the desk: how many letters are wrong now, and what more work would bring."""
+"""Beside the desk: how many letters or labels are wrong now, and what more work would bring."""
 
 from collections.abc import Callable
 
 from earmark.loop.curve import Curve
+from earmark.loop.insights.measures import Measure
 from earmark.loop.insights.reading import Standing
 from earmark.ui.plots.plot import Plot
 from earmark.ui.progress.measure_box import MeasureBox, MeasureChoice, outlook
-from earmark.ui.progress.views import NO_CURVE, basis, learning_curve
+from earmark.ui.progress.views import NO_CURVE, NO_LABEL_CURVE, basis, learning_curve
 from earmark.ui.widgets import Panel, button, column, heading, label, row, tooltip
 
 
 class CurvePanel(Panel):
-    def __init__(self, measure: MeasureChoice, show_more: Callable[[], object]) -> None:
+    def __init__(self, measure: MeasureChoice, show_more: Callable[[], object], of_labels: bool) -> None:
         super().__init__()
-        self._measure = measure
+        self._measure, self._of_labels = measure, of_labels
         self._standing: Standing | None = None
         self.figure = heading(size=2.2)
         self.interval = label(role="quiet", wrap=True)
@@ -21,10 +22,11 @@ class CurvePanel(Panel):
         self.measure = MeasureBox(measure)
         self.forecast = label(wrap=True)
         self.pool = label(wrap=True)
-        self.basis = label(NO_CURVE, "quiet", wrap=True)
+        self.basis = label(NO_LABEL_CURVE if of_labels else NO_CURVE, "quiet", wrap=True)
         self.more = button("More…", show_more, "link")
+        rate = "Error rate" if of_labels else "Character error rate (CER)"
         for part, term in {
-            self.figure: "Character error rate (CER) of the newest model on the check items",
+            self.figure: f"{rate} of the newest model on the check items",
             self.interval: "The 95% bootstrap interval, shaded in the plot",
             self.forecast: "Dashed in the plot: a power law with a floor, fitted to the curve",
             self.pool: "Predicted CER of the untranscribed pool, from the model's own confidence",
@@ -33,7 +35,8 @@ class CurvePanel(Panel):
         self.plot.setMinimumSize(180, 120)
         self.plot.setMaximumHeight(300)
         parts = (self.figure, self.interval, self.plot, self.measure, self.forecast, self.pool)
-        layout = column(row(heading("Letters wrong"), None, self.more), *parts, self.basis, margin=14)
+        title = heading("Labels wrong" if of_labels else "Letters wrong")
+        layout = column(row(title, None, self.more), *parts, self.basis, margin=14)
         layout.setStretchFactor(self.plot, 100)
         layout.addStretch(1)
         self.setLayout(layout)
@@ -62,11 +65,11 @@ class CurvePanel(Panel):
     def _show(self) -> None:
         if not self._standing:
             return
-        curve, measure = self.curve, self._measure.current
+        curve, measure = self.curve, Measure.LABELS if self._of_labels else self._measure.current
         advice, figure = learning_curve(self._standing, measure)
         forecast = self._standing.forecasts[measure]
-        for part in (self.figure, self.measure):
-            part.setVisible(bool(curve.points))
+        self.figure.setVisible(bool(curve.points))
+        self.measure.setVisible(bool(curve.points) and not self._of_labels)
         self.interval.setVisible(curve.has_spread)
         self.plot.setVisible(figure is not None)
         self.forecast.setVisible(forecast is not None)

@@ -20,7 +20,11 @@ NO_CURVE = (
     "The model learns each time you finish a batch. Once it has, and you have transcribed a check, "
     "a curve here shows how its drafts improve."
 )
-_NO_CHECKS = "Finish a batch, with its check items. Once the model has learned from it, this shows {}."
+NO_LABEL_CURVE = (
+    "The model learns each time you finish a batch. Once it has, and you have labelled a check, "
+    "a curve here shows how its guesses improve."
+)
+NO_CHECKS = "Finish a batch, with its check items. Once the model has learned from it, this shows {}."
 _NO_AMOUNT = {
     Measure.AUDIO: "These transcripts have no audio to measure. Choose another measure.",
     Measure.CHARACTERS: "These transcripts are empty. Transcribe some speech.",
@@ -37,7 +41,7 @@ def basis(curve: Curve) -> str:
 def learning_curve(standing: Standing, measure: Measure) -> View:
     points, forecast = standing.curve.points, standing.forecasts[measure]
     if not points:
-        return NO_CURVE, None
+        return NO_LABEL_CURVE if standing.label_set else NO_CURVE, None
     work = [measure.of(point.model) for point in points]
     if not any(work):
         return _NO_AMOUNT[measure], None
@@ -60,16 +64,17 @@ def learning_curve(standing: Standing, measure: Measure) -> View:
     if forecast:
         series.append(Series("Forecast", forecast.amounts, forecast.errors, Style.FORECAST))
         text = f"{outlook(measure, forecast)}. {text}"
-    term = (
-        "Character error rate (CER), with a 95% bootstrap interval. The forecast is a power law with a floor."
+    rate, wrong = (
+        ("Error rate", "labels wrong (%)") if standing.label_set else ("Character error rate (CER)", _WRONG)
     )
+    term = f"{rate}, with a 95% bootstrap interval. The forecast is a power law with a floor."
     axis = WORDING[measure].axis
-    return text, Lines("Learning curve", term, axis, _WRONG, series, error_top([high]), marks=changes)
+    return text, Lines("Learning curve", term, axis, wrong, series, error_top([high]), marks=changes)
 
 
 def speakers(insights: Insights) -> View:
     if not insights.speakers:
-        return _NO_CHECKS.format("whose speech it finds hard"), None
+        return NO_CHECKS.format("whose speech it finds hard"), None
     if not any(insights.speakers):
         return "The check items name no speakers. Import a table or ELAN file that does.", None
     bars = [Bar(name or "No speaker given", t.percent, t.size) for name, t in insights.speakers.items()]
@@ -83,7 +88,7 @@ def speakers(insights: Insights) -> View:
 def marks(insights: Insights) -> View:
     errors = insights.marks
     if not errors.letters.size:
-        return _NO_CHECKS.format("errors in tone marks apart from those in letters"), None
+        return NO_CHECKS.format("errors in tone marks apart from those in letters"), None
     if not errors.by_mark:
         return "There are no tone marks or accents to measure yet. Transcribe checks that have them.", None
     tallies = {"Letters, marks aside": errors.letters, "All marks": errors.marks}
@@ -166,7 +171,7 @@ def calibration(insights: Insights) -> View:
 def _no_confidence(insights: Insights, what: str) -> str:
     if insights.standing.curve.points:
         return f"The newest model has no drafted words to judge. Choose Model > Train now to see {what}."
-    return _NO_CHECKS.format(what)
+    return NO_CHECKS.format(what)
 
 
 def comparison(curves: dict[str, list[SimulatedPoint]], by_characters: bool) -> View:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QWidget
 
 from earmark.audio.output import OUTPUT
+from earmark.corpus.records import TRANSCRIPT
 from earmark.errors import EarmarkError
 from earmark.ui.shell import Shell
 from earmark.ui.timeline.listening import Listening
@@ -17,19 +18,23 @@ _STEP_SECONDS = 0.05
 
 
 class ListeningCommands:
-    def __init__(self, owner: QWidget, listening: Listening, shell: Shell, restyled: Callable[[], None]):
-        """`restyled` is called when the speed or the looping has changed."""
+    def __init__(
+        self, owner: QWidget, listening: Listening, shell: Shell, restyled: Callable[[], None], task: str
+    ):
+        """`restyled` is called when the speed or looping has changed. Each kind of task has its layers."""
+        self._kind = "" if task == TRANSCRIPT else f"{task.partition(':')[0]} "
         self._listening, self._preferences, self._restyled = listening, shell.preferences, restyled
         add = partial(shell.menus.add, owner)
         self.needing_sound = [
             add("play", "Play the &selection", listening.play_selection, "F5"),
-            add("play", "Play with &context", listening.play_with_context, "Shift+F5"),
+            in_context := add("play", "Play with &context", listening.play_with_context, "Shift+F5"),
             back := add("play", "Playhead &back", partial(listening.step, -_STEP_SECONDS), "F7"),
             on := add("play", "Playhead for&ward", partial(listening.step, _STEP_SECONDS), "F8"),
             add("zoom", "Zoom &in", partial(self._zoom, _ZOOM), "Ctrl+=", "Ctrl++"),
             add("zoom", "Zoom &out", partial(self._zoom, 1 / _ZOOM), "Ctrl+-"),
             add("zoom", "&Fit the utterance", listening.axis.fit, "Ctrl+0"),
         ]
+        self.in_context = in_context
         for action in (back, on):
             action.setAutoRepeat(True)
         self.loop = add("listen", "&Loop", self._switch_loop, "Ctrl+L")
@@ -40,7 +45,7 @@ class ListeningCommands:
         if (speed := self._preferences.value("speed", 1.0)) in SPEEDS:
             listening.set_speed(speed)
         for name, title, key in (("spectrogram", "Spectro&gram", "F3"), ("pitch", "&Pitch track", "F4")):
-            shown = bool(self._preferences.value(name, listening.scenery.layers[name]))
+            shown = bool(self._preferences.value(self._kind + name, listening.scenery.layers[name]))
             listening.scenery.show_layer(name, shown)
             action = add("zoom", title, partial(self._switch_layer, name), key)
             action.setCheckable(True)
@@ -69,7 +74,7 @@ class ListeningCommands:
     def _switch_layer(self, name: str) -> None:
         scenery = self._listening.scenery
         scenery.show_layer(name, not scenery.layers[name])
-        self._preferences.set_value(name, scenery.layers[name])
+        self._preferences.set_value(self._kind + name, scenery.layers[name])
 
     def _list_devices(self) -> None:
         self.devices.clear()

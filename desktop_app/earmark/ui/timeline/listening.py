@@ -10,7 +10,7 @@ from earmark.audio.picture import Picture, picture_of
 from earmark.audio.playback import Player
 from earmark.audio.sound import CONTEXT_SECONDS, Sound, open_sound
 from earmark.corpus.project import Project
-from earmark.corpus.records import Item
+from earmark.corpus.records import Item, Kind
 from earmark.errors import EarmarkError, explain
 from earmark.loop.clips import MissingAudioError, clip_of
 from earmark.ui.jobs import Latest
@@ -45,8 +45,9 @@ class Listening(QObject):
     bounds_dragged = Signal(float, float)  # where the user wants the item to start and end
     neighbour_chosen = Signal(str)
 
-    def __init__(self, parent: QObject, folder: Path) -> None:
+    def __init__(self, parent: QObject, folder: Path, recutting: bool = True) -> None:
         super().__init__(parent)
+        self.recutting = recutting  # whether the boundaries can be dragged
         self.item: Item | None = None
         self.sound: Sound | None = None
         self.selection: Span | None = None
@@ -119,6 +120,9 @@ class Listening(QObject):
         self.play_span(*self.selection or (0.0, self._seconds))
 
     def play_with_context(self) -> None:
+        if self.item and self.item.kind == Kind.SOUND and self.sound:  # seconds more would drown it
+            self.play_span(self.axis.start, self.axis.end)
+            return
         self.axis.include_context()
         self.play_span(-CONTEXT_SECONDS, self._seconds + CONTEXT_SECONDS)
 

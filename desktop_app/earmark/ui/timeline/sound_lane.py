@@ -95,7 +95,7 @@ class SoundLane(Lane):
 
     def _side_at(self, x: float) -> int | None:
         distance, side = min((abs(self.x_of(t) - x), side) for side, t in enumerate(self.listening.bounds))
-        return side if distance <= _GRIP else None
+        return side if distance <= _GRIP and self.listening.recutting else None
 
     def _let_go(self) -> None:
         self._pressed = None

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from earmark.corpus.records import Item
+from earmark.corpus.records import Item, Kind
 from earmark.ui.timeline.lane import Lane
 from earmark.ui.timeline.listening import Listening
 from earmark.ui.timeline.spectrogram_lane import SpectrogramLane
@@ -22,7 +22,7 @@ def _is_recut(one: Item, other: Item) -> bool:
 
 
 class Timeline(QScrollArea):
-    def __init__(self, listening: Listening, lanes: Mapping[Lane, int]) -> None:
+    def __init__(self, listening: Listening, lanes: Mapping[Lane, int], spectrogram_share: int = 2) -> None:
         """Each lane comes with its share of the height. The spectrogram goes under the first."""
         super().__init__()
         self._listening = listening
@@ -36,7 +36,7 @@ class Timeline(QScrollArea):
         self._header = QWidget(self)
         self._header.setLayout(column(self.overview, self.context, spacing=2))
         self._lanes = column(self._first, self.spectrogram, *others, spacing=0)
-        for lane, share in {**lanes, self.spectrogram: lanes[self._first]}.items():
+        for lane, share in {**lanes, self.spectrogram: spectrogram_share}.items():
             self._lanes.setStretchFactor(lane, share)
         self._canvas = QWidget()
         self._canvas.setLayout(self._lanes)
@@ -94,8 +94,11 @@ class Timeline(QScrollArea):
         item = self._listening.item
         audible = bool(item and item.recording)
         self.spectrogram.setVisible(audible and any(self._listening.scenery.layers.values()))
-        self._header.setVisible(audible)
-        if (top := self._header.sizeHint().height() + 2 if audible else 0) != self.viewportMargins().top():
+        among_utterances = audible and item is not None and item.kind != Kind.SOUND
+        self._header.setVisible(among_utterances)
+        if (
+            top := self._header.sizeHint().height() + 2 if among_utterances else 0
+        ) != self.viewportMargins().top():
             self.setViewportMargins(0, top, 0, 0)
 
     def _lay_out(self) -> None:

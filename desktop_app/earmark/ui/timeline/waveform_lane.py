@@ -29,7 +29,7 @@ class WaveformLane(SoundLane):
     def draw(self, painter: QPainter, area: QRect) -> None:
         super().draw(painter, area)
         self._draw_ruler(painter, area)
-        if self.listening.sound:
+        if self.listening.sound and self.listening.recutting:
             self._draw_neighbours(painter, area)
             for x in map(self.x_of, self.listening.bounds):  # grips, to show that the boundaries move
                 painter.fillRect(QRectF(x - 4, self.body().top(), 8, 10), QColor(colours().accent))

@@ -1,0 +1,1 @@
+"""Label sets at the desk: their pages, their editor and their dialogs."""
