@@ -16,16 +16,6 @@ from earmark.loop.settings import change_settings
 from tests.factories import demo_rows, demo_table
 
 
-@pytest.fixture
-def run(capsys):
-    def command(*words):
-        capsys.readouterr()
-        assert main([*map(str, words), "--json"]) == 0
-        return json.loads(capsys.readouterr().out)
-
-    return command
-
-
 @pytest.fixture(scope="module")
 def place(tmp_path_factory):
     """A project taken through import, train and export."""
