@@ -13,8 +13,8 @@ from earmark.phonetics.mixtures import Mixtures
 from earmark.phonetics.mmi import SCALE
 
 UNLABELLED = -1
-_MAP_PRIOR = 20.0  # the old mean counts as this many segments
-_MLLR_PRIOR = 100.0  # holds the map near the identity; in segments too
+_MAP_PRIOR = 80.0  # the old mean counts as this many segments
+_MLLR_PRIOR = 500.0  # holds the map near the identity; in segments too
 _ITERATIONS = 200
 
 

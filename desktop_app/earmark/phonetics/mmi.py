@@ -1,4 +1,4 @@
-"""Discriminative training of Gaussian mixtures (Huang and Hasegawa-Johnson, as in the latter's 2011 talk).
+"""Discriminative training of Gaussian mixtures (Hasegawa-Johnson 2011).
 
 It maximises  mean over labelled of ln p(y|x)  +  alpha * mean over unlabelled of sum_y p(y|x) ln p(y|x):
 maximum mutual information (MMI), and negative conditional entropy (NCE).
@@ -16,7 +16,7 @@ from scipy.special import log_softmax
 from earmark.phonetics.mixtures import Mixtures
 
 SCALE = 0.3
-_STIFFNESS = 3.0  # the prior's precision, for a step in standard deviations
+_STIFFNESS = 10.0  # the prior's precision, for a step in standard deviations
 _ITERATIONS = 30
 
 

@@ -101,7 +101,7 @@ def _held_out_sharpness(segments: Segments, recipe: Recipe) -> float:
         held[np.flatnonzero(labels == label)[1::_HELD_OUT]] = True  # the first stays, so no class is lost
     if not held.any():
         return _SHARPNESS[0]
-    trial = _mixtures(replace(segments, labels=np.where(held, UNLABELLED, labels)), recipe, 1.0)
+    trial = _mixtures(Segments(segments.vectors[~held], labels[~held], segments.speakers[~held]), recipe, 1.0)
     scores = trial.scores_for(segments.vectors[held], segments.speakers[held])
     return best_sharpness(scores, labels[held], *_SHARPNESS)
 
