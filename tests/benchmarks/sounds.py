@@ -23,6 +23,7 @@ SEEDS = (0, 1, 2)
 SHARES = (5, 10, 25, 100)
 ALPHAS = (0.03, 0.1, 0.3, 1)
 COUNTS = (200, 500, 1000, 1700)
+KERNEL = {"classifier": "kernel", "strategy": "random"}
 
 
 class Bench:
@@ -79,6 +80,7 @@ def default(bench):
     line("default", *accuracies(chosen), "")
     counts = (*COUNTS, len(bench.rows("pool")))
     line("chosen at random", *accuracies(bench.run(*tables, counts, "default", strategy="random")))
+    line("kernel alone, at random", *accuracies(bench.run(*tables, counts, "default", **KERNEL)))
     print(f"\nA round at {COUNTS[-1]} labels took {chosen[:, -1, 1].mean():.1f} s.")
 
 

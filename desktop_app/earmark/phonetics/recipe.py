@@ -6,7 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Recipe:
     features: str = "encoder"
-    classifier: str = "kernel"
+    classifier: str = "blend"
     alpha: float = 0.1  # the weight of the unlabelled segments in MMI+NCE
     adaptation: str = "none"  # of Gaussian mixtures
     strategy: str = "margin"
@@ -23,6 +23,7 @@ TITLES = {
 CHOICES = {
     "features": {"encoder": "The speech encoder, with PLP", "plp": "PLP coefficients alone"},
     "classifier": {
+        "blend": "Kernel regression and Gaussian mixtures together",
         "kernel": "Kernel regression",
         "ml": "Gaussian mixtures, maximum likelihood",
         "mmi": "Gaussian mixtures, MMI",

@@ -1,7 +1,7 @@
 """From segment vectors and some labels to a classifier, whichever kind the recipe names."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +19,7 @@ from earmark.progress import Job, Progress
 NOBODY = 0  # the speaker of a segment that names none
 _KERNEL_DIMENSIONS = 256
 _MIXTURE_DIMENSIONS = 96
+_BLEND = (0.6, 0.4)  # kernel regression is the better with many labels, and the mixtures with few
 _PROJECTED_FROM = 4000  # segments
 _HELD_OUT = 4  # one in this many labels of each class calibrates the mixtures
 _SHARPNESS = (0.01, 1.0)
@@ -41,6 +42,7 @@ class SpeakerMixtures(Mixtures):
 
     def scores_for(self, points: np.ndarray, speakers: np.ndarray) -> np.ndarray:
         scores = np.zeros((len(points), self.owners[-1] + 1))
+        speakers = np.where(np.isin(speakers, self.speakers), speakers, NOBODY)
         for speaker in np.unique(speakers):
             own = replace(self, means=self.means + self.shifts[self.speakers == speaker].sum(axis=0))
             scores[speakers == speaker] = own.scores(points[speakers == speaker])
@@ -49,28 +51,36 @@ class SpeakerMixtures(Mixtures):
 
 @dataclass(frozen=True, eq=False)
 class SoundClassifier:
+    """It has a kernel model, or mixtures, or both."""
+
     projection: Projection
-    scorer: KernelModel | SpeakerMixtures
+    kernel: KernelModel | None
+    mixtures: SpeakerMixtures | None
     counts: np.ndarray  # of each class's labels
 
     def probabilities(self, vectors: np.ndarray, speakers: np.ndarray) -> np.ndarray:
         """(segments, classes)"""
-        points, scorer = self.projection(vectors), self.scorer
-        scores = (
-            scorer.scores(points) if isinstance(scorer, KernelModel) else scorer.scores_for(points, speakers)
-        )
-        return softmax(scores.astype(float), axis=1)
+        points = self.projection(vectors)
+        scores = [self.kernel.scores(points)] if self.kernel else []
+        if self.mixtures:
+            scores.append(self.mixtures.scores_for(points[:, :_MIXTURE_DIMENSIONS], speakers))
+        return softmax(np.average(scores, axis=0, weights=_BLEND[: len(scores)]), axis=1)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {"counts": self.counts, **vars(self.projection), **vars(self.scorer)}
+        parts = {name: getattr(self, name) for name in _PARTS if getattr(self, name)}
+        named = {f"{name}.{key}": array for name, part in parts.items() for key, array in vars(part).items()}
+        return {"counts": self.counts, **named}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        def built(kind: Any) -> Any:
-            return kind(*(arrays[field.name] for field in fields(kind)))
+        def built(name: str) -> Any:
+            own = {key.split(".")[1]: array for key, array in arrays.items() if key.startswith(f"{name}.")}
+            return _PARTS[name](**own) if own else None
 
-        scorer = built(KernelModel if "centres" in arrays else SpeakerMixtures)
-        return cls(built(Projection), scorer, arrays["counts"])
+        return cls(built("projection"), built("kernel"), built("mixtures"), arrays["counts"])
+
+
+_PARTS = {"projection": Projection, "kernel": KernelModel, "mixtures": SpeakerMixtures}
 
 
 def learns_from_unlabelled(recipe: Recipe) -> bool:
@@ -80,19 +90,19 @@ def learns_from_unlabelled(recipe: Recipe) -> bool:
 
 def train_classifier(segments: Segments, recipe: Recipe) -> Job[SoundClassifier]:
     yield Progress("Learning the sounds")
-    known, by_kernel = segments.labels != UNLABELLED, recipe.classifier == "kernel"
+    known, with_kernel = segments.labels != UNLABELLED, recipe.classifier in ("blend", "kernel")
     projection = Projection.of(
-        segments.vectors[:_PROJECTED_FROM], _KERNEL_DIMENSIONS if by_kernel else _MIXTURE_DIMENSIONS
+        segments.vectors[:_PROJECTED_FROM], _KERNEL_DIMENSIONS if with_kernel else _MIXTURE_DIMENSIONS
     )
-    scorer: KernelModel | SpeakerMixtures
-    if by_kernel:
-        scorer = yield from train_kernel(projection(segments.vectors[known]), segments.labels[known])
-    else:
-        points = replace(segments, vectors=projection(segments.vectors))
-        sharpness = _held_out_sharpness(points, recipe)
+    points, kernel, mixtures = projection(segments.vectors), None, None
+    if with_kernel:
+        kernel = yield from train_kernel(points[known], segments.labels[known])
+    if recipe.classifier != "kernel":
+        narrow = replace(segments, vectors=points[:, :_MIXTURE_DIMENSIONS])
+        sharpness = _held_out_sharpness(narrow, recipe)
         yield Progress("Learning the sounds")
-        scorer = _mixtures(points, recipe, sharpness)
-    return SoundClassifier(projection, scorer, np.bincount(segments.labels[known]))
+        mixtures = _mixtures(narrow, recipe, sharpness)
+    return SoundClassifier(projection, kernel, mixtures, np.bincount(segments.labels[known]))
 
 
 def _held_out_sharpness(segments: Segments, recipe: Recipe) -> float:
@@ -109,7 +119,7 @@ def _held_out_sharpness(segments: Segments, recipe: Recipe) -> float:
 def _mixtures(segments: Segments, recipe: Recipe, sharpness: float) -> SpeakerMixtures:
     points, labels, known = segments.vectors, segments.labels, segments.labels != UNLABELLED
     likeliest = trained = fit_mixtures(points[known], labels[known])
-    if recipe.classifier != "ml":
+    if recipe.classifier in ("mmi", "mmi+nce"):
         alpha = recipe.alpha if recipe.classifier == "mmi+nce" else 0.0
         trained = train_mmi(likeliest, points[known], labels[known], points[~known], alpha)
     adapt = SHIFTS.get(recipe.adaptation)
