@@ -1,12 +1,14 @@
 import json
 import shutil
 import zipfile
+from string import ascii_lowercase
 
 import numpy as np
 import onnxruntime
 import pytest
 
 from earmark.audio.reading import Clip, read
+from earmark.corpus.orthography import Orthography
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT
 from earmark.errors import EarmarkError
@@ -33,7 +35,8 @@ def source(tmp_path_factory):
     """A trained project in which one recording has a word of its own, and its exported model."""
     folder = demo_project(tmp_path_factory.mktemp("models") / "project", 40, 20)
     with Project(folder) as project:
-        change_settings(project, effort=0.3)
+        values = tuple((letter, letter) for letter in ascii_lowercase + SECRET[0])
+        change_settings(project, effort=0.3, orthography=Orthography(ipa=values), variants=3)
         item = project.items.unanswered(TRANSCRIPT)[0]
         answer(project, item.id, SECRET)
         finish(retrain(folder))

@@ -47,6 +47,7 @@ class Settings:
     recognizer: str = "auto"  # Earmark's own, or imported lattices; by default what most utterances have
     pivot: str = "best"  # for aligning imported lattices
     use_times: bool = True
+    variants: int = 50  # N_Q: pronunciations for each word, the dictionary form among them
 
 
 def settings_of(project: Project) -> Settings:

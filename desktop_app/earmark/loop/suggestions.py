@@ -3,7 +3,7 @@
 import unicodedata
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest
 from typing import Protocol
@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 
 from earmark.corpus.orthography import Orthography
 from earmark.lattice.network import UNSURE, Slot
+from earmark.loop.lexicon.words import Relative
 from earmark.loop.word_places import Place, places
 from earmark.selection.pool import EDITS, Prediction
 
@@ -19,6 +20,8 @@ PREFILLS = ("always", "automatic", "never")
 CHOICES = 5
 # Mending a filled box costs a journey to each fault, so it pays only where faults are rare.
 _FEW_EDITS, _FEW_EDITS_PER_LETTER = 0.5, 0.02
+_RELATIVES = 2  # of the choices, at most
+_SHORTEST_RELATED = 3  # letters: the start of any word is a variant of some short one
 
 
 def prefill(prediction: Prediction | None, setting: str) -> str:
@@ -41,6 +44,10 @@ class Vocabulary:
     def __init__(self, words: Iterable[str] = ()) -> None:
         self._counts = Counter(words)
         self._sorted = sorted(self._counts)
+
+    @property
+    def words(self) -> Collection[str]:
+        return self._counts.keys()
 
     def add(self, words: Iterable[str]) -> None:
         for word in words:
@@ -75,6 +82,12 @@ class Offer:
     slot: int | None = None
     ghost: str = ""  # how the text may go on, with the marked choice
     marked: int | None = None  # None where choices replace a word instead of completing one
+    notes: tuple[str, ...] = ()  # what the last choices are to the begun word, which they would replace
+
+    @property
+    def ordinary(self) -> int:
+        """How many choices come before those."""
+        return len(self.choices) - len(self.notes)
 
     @property
     def whole(self) -> Edit:
@@ -103,6 +116,7 @@ class Suggester:
         self.slots = slots
         self.vocabulary = vocabulary
         self.continuer: Continuer | None = None
+        self.relate: Callable[[str, Collection[str]], list[Relative]] | None = None
         self._orthography = orthography
         self._placed: tuple[str, list[Place]] = "", []
         self._expected = " ".join(slot.word for slot in slots if slot.word)
@@ -117,13 +131,30 @@ class Suggester:
         end = self._end(text)
         if not end:
             return Offer(text)
+        related = self._related(text, end)
+        offer = self._completed(text, end, marked, CHOICES - len(related))
+        notes = tuple("generated variant" if each.generated else "dictionary form" for each in related)
+        return replace(offer, choices=offer.choices + tuple(each.text for each in related), notes=notes)
+
+    def _related(self, text: str, end: _End) -> list[Relative]:
+        """Only words that someone has typed, or that the model heard here."""
+        if not self.relate or len(self._orthography.units(end.begun)) < _SHORTEST_RELATED:
+            return []
+        slot = self._slot_of(text, end)
+        heard = [] if slot is None else [word for word, _ in self.slots[slot].alternatives]
+        found = self.relate(end.begun, heard) + self.relate(end.begun, self.vocabulary.words)
+        return list({each.text: each for each in found if not each.text.startswith(end.begun)}.values())[
+            :_RELATIVES
+        ]
+
+    def _completed(self, text: str, end: _End, marked: int, room: int) -> Offer:
         slot, continuer = self._slot_of(text, end), self.continuer
         found = continuer.endings(end.stretches) if continuer else self._slot_endings(slot, end.begun)
         clean = " ".join(end.stretches)
         agrees = self._expected and self._expected.startswith(clean)
         kept = self._expected[len(clean) :].split(" ") if agrees else []
         known = self.vocabulary.endings(end.begun) if end.begun else []
-        endings = list(dict.fromkeys([*kept[:1], *found, *known]))[:CHOICES]
+        endings = list(dict.fromkeys([*kept[:1], *found, *known]))[:room]
         if not endings and end.begun:
             endings = [self._nearest_ending(slot, end.begun)]
         if not end.begun:
@@ -152,6 +183,8 @@ class Suggester:
         return Offer(text, tuple(words), slot)
 
     def choose(self, offer: Offer, number: int) -> Edit:
+        if number >= offer.ordinary:
+            return _replacing(offer.text, self.places(offer.text)[-1], offer.choices[number])
         if offer.marked is None:
             assert offer.slot is not None
             return self.put(offer.text, offer.slot, offer.choices[number])
@@ -168,8 +201,7 @@ class Suggester:
         found = self.places(text)
         if own := next((place for place in found if place.slot == slot), None):
             if word:
-                capital = text[own.start].isupper() and not own.word[0].isupper()
-                return Edit(own.start, own.end, word[0].title() + word[1:] if capital else word)
+                return _replacing(text, own, word)
             if own.start and text[own.start - 1].isspace():
                 return Edit(own.start - 1, own.end, "")
             return Edit(own.start, own.end + text.startswith(" ", own.end), "")
@@ -243,6 +275,11 @@ class Suggester:
         return word[
             min(cuts, key=lambda at: (Levenshtein.distance(begun, word[:at]), abs(at - len(begun)))) :
         ]
+
+
+def _replacing(text: str, place: Place, word: str) -> Edit:
+    capital = text[place.start].isupper() and not place.word[0].isupper()
+    return Edit(place.start, place.end, word[0].title() + word[1:] if capital else word)
 
 
 def _is_unsure(slot: Slot) -> bool:

@@ -3,6 +3,7 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Item
 from earmark.errors import EarmarkError
 from earmark.lattice.network import ConfusionNetwork, Slot
+from earmark.loop.lexicon.words import pronouncer_of, relatives
 from earmark.loop.predictions import Predictions
 from earmark.loop.settings import settings_of
 from earmark.loop.suggestions import CHOICES, Continuer, Suggester, Vocabulary
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from earmark.recognizer.model import Model
 
 _LEAST_POSTERIOR = 0.03
+# Variants are generated at a key press, so only so many of so many words.
+_MOST_VARIANTS, _TRIES = 30, 3
 
 
 @dataclass(frozen=True)
@@ -55,13 +59,16 @@ class TypingHelp:
 
     def open(self, item: Item, prediction: Prediction | None) -> None:
         project = self._project
-        self._orthography = settings_of(project).orthography
+        settings = settings_of(project)
+        self._orthography = settings.orthography
         self._item, self._frames, slots = item, b"", tuple[Slot, ...]()
         if prediction and prediction.detail:
             slots = shown_slots(ConfusionNetwork.from_json(prediction.detail))
             with Predictions(project, TRANSCRIPT) as predictions:
                 self._frames = predictions.frames(item.id)
         self._suggester = Suggester(slots, self._orthography, self._loaded.vocabulary)
+        if self._orthography.ipa:
+            self._suggester.relate = partial(relatives, pronouncer_of(settings, _MOST_VARIANTS), tries=_TRIES)
         self._reload_if_stale()
 
     def suggester(self) -> Suggester:

@@ -140,7 +140,7 @@ class Phone:
 
 
 def _chart() -> dict[str, Segment]:
-    chart = {}
+    chart: dict[str, Segment] = {}
     for place, line in _CHART.items():
         for manner, pair in zip(_MANNERS, line.split(), strict=True):
             chart |= {base: Segment(base, "", manner, place, bool(at)) for at, base in enumerate(pair)}

@@ -20,3 +20,4 @@ class Hit:
     draft: Marked | None = None
     chance: float | None = None  # that the draft's marked words were said
     start: float | None = None  # of those words, in seconds from the utterance's start
+    note: str = ""  # why it is listed, where that is not the words that were asked for

@@ -5,8 +5,8 @@ word's in any slots between them (Mamou, Carmel and Hoory, 2006). Each utterance
 """
 
 from array import array
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
@@ -22,11 +22,13 @@ from earmark.corpus.records import TRANSCRIPT
 from earmark.lattice.network import ConfusionNetwork
 from earmark.loop.finding.hits import Hit, Marked
 from earmark.loop.finding.table import is_transcribed, place_of, shows_draft
+from earmark.loop.lexicon.words import Relative, pronouncer_of, relatives
 from earmark.loop.predictions import Predictions
-from earmark.loop.settings import settings_of
+from earmark.loop.settings import Settings, settings_of
 
 MOST_DRAFTS = 500
 _LEAST_CHANCE = 0.01
+_TRIES = 40  # words of like spelling that a query might be a variant of
 _MOST_SKIPPED = 2  # slots between two words of a phrase
 # Level and contour accents, tone letters, step arrows and raised digits. A tilde or a dot below is no tone.
 _TONES = regex.compile(
@@ -39,18 +41,25 @@ class Query:
     text: str
     whole_words: bool = False
     ignore_tones: bool = False
+    variants: bool = False  # also its words' generated variants, and the words that they are variants of
 
 
 @dataclass(frozen=True)
 class Found:
     transcripts: list[Hit]  # in the order of the recordings
     drafts: list[Hit]  # the likeliest first, and no more than MOST_DRAFTS
+    variants: list[Hit] = field(default_factory=list)  # in other utterances of either kind
+    has_variants: bool = False  # the orthography has IPA values
 
 
 class _Matcher:
-    def __init__(self, query: Query, spell: Callable[[str], str]) -> None:
+    def __init__(
+        self, query: Query, spell: Callable[[str], str], others: Sequence[Iterable[str]] = ()
+    ) -> None:
+        """`others` are the spellings to take for each word, in place of the query's."""
         self._query, self._spell = query, spell
         words = list(map(regex.escape, self.fold(query.text).split()))
+        words = [f"(?:{'|'.join(map(regex.escape, each))})" for each in others] or words
         # Half a letter is no match: ɛ does not find ɛ́, just as e does not find é.
         opening, closing = (r"(?<!\S)", r"(?!\S)") if query.whole_words else ("", r"(?!\p{M})")
         self.phrase = regex.compile(opening + " ".join(words) + closing)
@@ -88,14 +97,14 @@ class _Networks:
                         posterior.append(chance)
                 self.numbers.append(numbers[item])
                 self.firsts.append(self.firsts[-1] + len(network.slots) + 1)
-        self._words = list(ids)
+        self.words = list(ids)
         self._word, self._slot, self._posterior = map(np.asarray, (word, slot, posterior))
 
     def best(self, matcher: _Matcher, among: list[int]) -> list[tuple[int, int, float]]:
         """The item's number, the slot and the chance, for the likeliest utterances."""
         if not self.numbers:
             return []
-        folded = list(map(matcher.fold, self._words))
+        folded = list(map(matcher.fold, self.words))
         empty = self._chances([not word for word in folded])
         *others, chance = (self._chances([bool(p.search(word)) for word in folded]) for p in matcher.words)
         for own in reversed(others):
@@ -126,22 +135,68 @@ class Searcher:
 
     def search(self, query: Query) -> Found:
         with Project(self._folder) as project:
-            orthography = settings_of(project).orthography
-            if not self._cleaner or self._cleaner[0] != orthography:
-                self._cleaner = orthography, cache(orthography.clean)
-            matcher = _Matcher(query, self._cleaner[1])
+            settings = settings_of(project)
+            matcher = _Matcher(query, self._clean(settings))
             # What the orthography leaves out, such as [laughs], is looked for as it was typed.
             matcher = matcher if matcher.words else _Matcher(query, partial(normalize, "NFC"))
+            valued = bool(settings.orthography.ipa)
             if not matcher.words:
-                return Found([], [])
-            typed, untranscribed = [], []
-            for listed in chain.from_iterable(all_listed(project)):
-                if shows_draft(listed):
-                    untranscribed.append(listed.number)
-                elif is_transcribed(listed) and matcher.phrase.search(matcher.fold(listed.value)):
-                    typed.append(listed)
-            hits = [Hit(listed, matcher.marked(listed.value)) for listed in sorted(typed, key=place_of)]
-            return Found(hits, self._in_drafts(project, matcher, untranscribed))
+                return Found([], [], [], valued)
+            rows = list(chain.from_iterable(all_listed(project)))
+            typed, drafts = self._find(project, rows, matcher)
+            found = {hit.listed.id for hit in typed + drafts}
+            others = self._variants(project, settings, rows, query) if query.variants and valued else []
+            return Found(typed, drafts, [hit for hit in others if hit.listed.id not in found], valued)
+
+    def spelled(self, variants: Sequence[str]) -> dict[str, list[Hit]]:
+        """For each generated variant, where a whole word is spelled like it."""
+        with Project(self._folder) as project:
+            clean, rows = self._clean(settings_of(project)), list(chain.from_iterable(all_listed(project)))
+            known = self._known(project, rows, clean)
+            return {
+                variant: [
+                    replace(hit, note=f"generated {variant}")
+                    for hit in chain(*self._find(project, rows, _Matcher(Query(variant, True), clean)))
+                ]
+                for variant in variants
+                if variant in known
+            }
+
+    def _clean(self, settings: Settings) -> Callable[[str], str]:
+        if not self._cleaner or self._cleaner[0] != settings.orthography:
+            self._cleaner = settings.orthography, cache(settings.orthography.clean)
+        return self._cleaner[1]
+
+    def _find(self, project: Project, rows: list[Listed], matcher: _Matcher) -> tuple[list[Hit], list[Hit]]:
+        typed, untranscribed = [], []
+        for listed in rows:
+            if shows_draft(listed):
+                untranscribed.append(listed.number)
+            elif is_transcribed(listed) and matcher.phrase.search(matcher.fold(listed.value)):
+                typed.append(listed)
+        hits = [Hit(listed, matcher.marked(listed.value)) for listed in sorted(typed, key=place_of)]
+        return hits, self._in_drafts(project, matcher, untranscribed)
+
+    def _known(self, project: Project, rows: list[Listed], fold: Callable[[str], str]) -> dict[str, None]:
+        """Every word of the transcripts, and then of the networks."""
+        self._networks = self._networks or _Networks(project)
+        texts = chain((listed.value for listed in rows if is_transcribed(listed)), self._networks.words)
+        return dict.fromkeys(word for text in texts for word in fold(text).split())
+
+    def _variants(self, project: Project, settings: Settings, rows: list[Listed], query: Query) -> list[Hit]:
+        """Whole words only: a variant of part of a word is too often some other word."""
+        clean = self._clean(settings)
+        fold = _Matcher(query, clean).fold
+        words, known = fold(query.text).split(), self._known(project, rows, fold)
+        related = [relatives(pronouncer_of(settings), word, known, _TRIES) for word in words]
+        if not any(related):
+            return []
+        others = [[word, *(each.text for each in its)] for word, its in zip(words, related, strict=True)]
+        matcher = _Matcher(replace(query, whole_words=True), clean, others)
+        by_text = {each.text: each for each in chain.from_iterable(related)}
+        return [
+            replace(hit, note=_note(hit, fold, by_text)) for hit in chain(*self._find(project, rows, matcher))
+        ]
 
     def _in_drafts(self, project: Project, matcher: _Matcher, among: list[int]) -> list[Hit]:
         self._networks = self._networks or _Networks(project)
@@ -154,6 +209,13 @@ class Searcher:
             if listed.id in networks
         )
         return list(filter(None, hits))
+
+
+def _note(hit: Hit, fold: Callable[[str], str], related: Mapping[str, Relative]) -> str:
+    marked = hit.transcript or hit.draft
+    assert marked
+    found = (related.get(fold(marked.words[at])) for at in marked.marks)
+    return "generated variant" if all(each.generated for each in found if each) else "its dictionary form"
 
 
 def _networks_of(project: Project, items: list[str]) -> dict[str, ConfusionNetwork]:

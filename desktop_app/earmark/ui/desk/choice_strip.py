@@ -31,18 +31,22 @@ class ChoiceStrip(QWidget):
     def show_offer(self, offer: Offer) -> None:
         self.offer = offer
         self.setAccessibleDescription(
-            ", ".join(f"{n} {word or 'no word'}" for n, word in enumerate(offer.choices, 1))
+            ", ".join(f"{n + 1} {word or 'no word'}{self._note(n)}" for n, word in enumerate(offer.choices))
         )
         self.update()
 
     def chips(self) -> list[QRectF]:
         chips, reached, metrics = [], 0.5, QFontMetrics(self._word_font)
-        for word in self.offer.choices:
+        for at, word in enumerate(self.offer.choices):
             width = metrics.horizontalAdvance(word or EMPTY_WORD) + _NUMBER + 2 * _PADDING
+            width += QFontMetrics(scaled(self.font(), 0.85)).horizontalAdvance(self._note(at))
             left = self.width() - reached - width if self._right_to_left else reached
             chips.append(QRectF(left, 0.5, width, self.height() - 1))
             reached += width + _GAP
         return chips
+
+    def _note(self, at: int) -> str:
+        return f" ({self.offer.notes[at - self.offer.ordinary]})" if at >= self.offer.ordinary else ""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for at, chip in enumerate(self.chips()):
@@ -63,7 +67,7 @@ class ChoiceStrip(QWidget):
                 inside = chip.adjusted(_PADDING, 0, -_PADDING, 0)
                 painter.setFont(scaled(self.font(), 0.85))
                 painter.setPen(QColor(look.quiet))
-                painter.drawText(inside, align.AlignVCenter | align.AlignLeading, str(at + 1))
+                painter.drawText(inside, align.AlignVCenter | align.AlignLeading, f"{at + 1}{self._note(at)}")
                 painter.setFont(self._word_font)
                 painter.setPen(QColor(look.text))
                 painter.drawText(inside, align.AlignVCenter | align.AlignTrailing, word or EMPTY_WORD)

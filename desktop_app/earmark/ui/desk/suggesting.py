@@ -116,7 +116,7 @@ class Suggesting(QObject):
         self._backward.setVisible(box.right_to_left)
         self._forward.setVisible(not box.right_to_left)
         self._all.setEnabled(ghost)
-        self._down.setEnabled(offer.marked is not None and offer.marked + 1 < len(offer.choices))
+        self._down.setEnabled(offer.marked is not None and offer.marked + 1 < offer.ordinary)
         self._up.setEnabled(bool(offer.marked))
         for number, action in enumerate(self._numbered):
             action.setEnabled(number < len(offer.choices))

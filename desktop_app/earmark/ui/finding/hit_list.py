@@ -25,6 +25,8 @@ def _place(hit: Hit) -> str:
 
 
 def _tag(hit: Hit) -> str:
+    if hit.note:
+        return f"{hit.note}, {hit.chance:.0%} in draft" if hit.draft else hit.note
     if hit.chance is None:
         return "transcript"
     return f"{hit.chance:.0%} sure" if hit.transcript else f"draft, {hit.chance:.0%} likely"

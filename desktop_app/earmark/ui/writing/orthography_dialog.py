@@ -1,30 +1,27 @@
 """The orthography page: the alphabet as a model would learn it, beside the settings that shape it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QComboBox, QFormLayout, QHeaderView, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
 
 from earmark.corpus.orthography import Orthography
 from earmark.errors import EarmarkError, explain
-from earmark.loop.alphabet import Letter, Usage, code_points, names, visible
+from earmark.loop.alphabet import Letter, Usage, visible
+from earmark.loop.lexicon.readings import check_values
 from earmark.ui.dialogs import Dialog
 from earmark.ui.jobs import Latest
-from earmark.ui.widgets import button, column, heading, label, row
+from earmark.ui.widgets import button, column, heading, label, row, tooltip
+from earmark.ui.writing.alphabet_table import AlphabetTable
 from earmark.ui.writing.orthography_form import OrthographyForm
 from earmark.ui.writing.palette import FieldPalette
 from earmark.ui.writing.script import DIRECTIONS, Script
-from earmark.ui.writing.table import Column, Table
 from earmark.wording import counted
 
-_COLUMNS = (
-    Column("Letter", lambda letter: visible(letter.text), lambda letter: names(letter.text)),
-    Column("Count", lambda letter: f"{letter.count:,}"),
-    Column("Code points", lambda letter: code_points(letter.text), lambda letter: names(letter.text)),
-    Column("Example", lambda letter: letter.example),
-)
 _SIZES = (8, 72)
+_NAMED = 20  # letters without a value
 
 
 class OrthographyDialog(Dialog):
@@ -38,20 +35,22 @@ class OrthographyDialog(Dialog):
         super().__init__(parent, "Orthography")
         self._store = save
         self._usage: Usage | None = None
-        self.alphabet = Table("Alphabet", _COLUMNS)
-        for at in range(len(_COLUMNS) - 1):
-            self.alphabet.horizontalHeader().setSectionResizeMode(at, QHeaderView.ResizeMode.ResizeToContents)
+        self.alphabet = AlphabetTable(orthography)
+        self.alphabet.changed.connect(self._check_values)
+        self._blanks = label(role="quiet", wrap=True)
         self._total = label("Counting…", "quiet", wrap=True)
         self.form = OrthographyForm(orthography)
         self._trouble = label(role="fault", wrap=True)
-        self._palette = FieldPalette(self.form.fields, (), script.font())
+        self._palette = FieldPalette([*self.form.fields, self.alphabet], (), script.font())
         self._sample = label()
         self._sample.setMinimumWidth(1)
         self._counter = Latest(self)
         self._counter.ready.connect(self._show_letters)
         self.finished.connect(self._counter.close)
         self.form.changed.connect(self._count)
-        left = column(row(heading("Alphabet"), None), self.alphabet, self._total)
+        fill = button("Fill blank IPA values", self._fill_values, "link")
+        fill.setToolTip(tooltip("With what each letter means in the IPA itself, for you to check"))
+        left = column(row(heading("Alphabet"), None, fill), self.alphabet, self._blanks, self._total)
         right = column(
             heading("What the model learns"),
             self.form,
@@ -62,9 +61,9 @@ class OrthographyDialog(Dialog):
             None,
         )
         both = row(left, right, spacing=24)
-        both.setStretch(0, 4)
+        both.setStretch(0, 5)
         both.setStretch(1, 5)
-        self.resize(1020, 640)
+        self.resize(1080, 640)
         self.present(
             both,
             buttons=[button("Cancel", self.reject), button("Save", self._save, "primary")],
@@ -132,16 +131,41 @@ class OrthographyDialog(Dialog):
             self._counter.request(self._usage.letters, orthography)
 
     def _show_letters(self, letters: list[Letter]) -> None:
-        self.alphabet.fill(letters)
+        if letters != self.alphabet.rows:  # or a value that is being typed would be lost
+            self.alphabet.finish_editing()
+            self.alphabet.fill(letters)
+        self._name_blanks()
         self._total.setText(
             f"{counted(len(letters), 'letter')}, as the model learns them. Transcripts stay as typed."
             if letters
             else "No letters yet. Transcribe or import some utterances, and their letters are counted here."
         )
 
-    def _save(self) -> None:
+    def _fill_values(self) -> None:
+        self.alphabet.finish_editing()
+        self.alphabet.fill_blanks()
+        self._name_blanks("Check the values: these are the letters' own readings in the IPA.")
+
+    def _name_blanks(self, first: str = "") -> None:
+        """Only once there are values: most projects need none."""
+        blanks = list(map(visible, self.alphabet.blanks())) if first or self.alphabet.values else []
+        named = " ".join(blanks[:_NAMED]) + " …" * (len(blanks) > _NAMED)
+        self._blanks.setText(f"{first} {f'No value yet: {named}' if blanks else ''}".strip())
+        self._blanks.setVisible(bool(self._blanks.text()))
+
+    def _check_values(self) -> None:
+        self._name_blanks()
+        self._trouble.clear()
         try:
-            self._store(self.form.orthography(), self._script())
+            check_values(self.alphabet.values)
+        except EarmarkError as error:
+            self._trouble.setText(explain(error))
+
+    def _save(self) -> None:
+        self.alphabet.finish_editing()
+        try:
+            check_values(values := self.alphabet.values)
+            self._store(replace(self.form.orthography(), ipa=tuple(values.items())), self._script())
         except EarmarkError as error:
             self._trouble.setText(explain(error))
         else:

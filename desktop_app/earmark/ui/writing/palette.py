@@ -18,6 +18,7 @@ from earmark.corpus.orthography import decomposed
 from earmark.loop.alphabet import Letter, code_points, is_mark, names, visible
 from earmark.ui.theme import scaled
 from earmark.ui.widgets import column, label, row, tooltip
+from earmark.ui.writing.alphabet_table import AlphabetTable
 from earmark.ui.writing.ipa import SYMBOLS, matching
 
 Key = Qt.Key
@@ -113,7 +114,9 @@ class Palette(QWidget):
 class FieldPalette(Palette):
     """For a dialog: it types into whichever of the fields had the cursor last."""
 
-    def __init__(self, fields: Sequence[QLineEdit], letters: Sequence[Letter], font: QFont) -> None:
+    def __init__(
+        self, fields: Sequence[QLineEdit | AlphabetTable], letters: Sequence[Letter], font: QFont
+    ) -> None:
         self._fields, self._field = fields, fields[0]
         super().__init__()
         self.offer(letters)
@@ -124,7 +127,7 @@ class FieldPalette(Palette):
         self.left.connect(lambda: self._field.setFocus(Qt.FocusReason.OtherFocusReason))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not isinstance(watched, QLineEdit) or watched not in self._fields:
+        if not isinstance(watched, QLineEdit | AlphabetTable) or watched not in self._fields:
             return super().eventFilter(watched, event)
         if event.type() == QEvent.Type.FocusIn:
             self._field = watched

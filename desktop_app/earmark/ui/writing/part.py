@@ -5,13 +5,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from earmark.corpus.orthography import Orthography
 from earmark.loop.alphabet import Letter, Usage, read_usage
 from earmark.loop.respelling import Done, change_orthography, undoable
 from earmark.loop.settings import settings_of
 from earmark.ui.jobs import Latest
+from earmark.ui.lexicon.page import LexiconPage
 from earmark.ui.shell import Shell
 from earmark.ui.writing.orthography_dialog import OrthographyDialog
 from earmark.ui.writing.palette import Palette
@@ -40,6 +41,7 @@ class Writing(QObject):
         menus = shell.menus
         menus.add(self, "writing", "Insert a &letter", self._reach_palette, "Ctrl+P")
         menus.add(self, "writing", "&Orthography and font…", self._show_orthography, "Ctrl+Shift+O")
+        menus.add(self, "writing", "Le&xicon and variants…", self._show_lexicon)
         menus.add(self, "writing", "Re&spell…", self._show_respelling)
         self._undo = menus.add(self, "writing", "Un&do the respelling…", self._show_undo)
         self._undo.setEnabled(undoable(self._project) is not None)
@@ -56,6 +58,8 @@ class Writing(QObject):
         self._count()
 
     def close(self) -> None:
+        for page in self._view.findChildren(LexiconPage):
+            page.reject()  # its threads and its job must not outlive the project
         self._reader.close()
 
     def _count(self) -> None:
@@ -100,10 +104,17 @@ class Writing(QObject):
         self._shell.preferences.set_value("palette", self._keep.isChecked())
         self._back_to_text()
 
-    def _show_orthography(self) -> None:
-        project = self._project
-        OrthographyDialog(self._view, settings_of(project).orthography, script_of(project), self._save)
+    def _show_orthography(self, parent: QWidget | None = None) -> OrthographyDialog:
+        orthography, script = settings_of(self._project).orthography, script_of(self._project)
+        dialog = OrthographyDialog(parent or self._view, orthography, script, self._save)
         self._count()
+        return dialog
+
+    def _show_lexicon(self) -> None:
+        self._view.listening.pause()
+        page = LexiconPage(self._view, self._project, self._shell.errands, self._show_orthography)
+        page.found.opened.connect(page.accept)
+        page.found.opened.connect(self._view.hand.open_any)
 
     def _save(self, orthography: Orthography, script: Script) -> None:
         self._project.set(script=asdict(script))

@@ -1,12 +1,14 @@
-"""A read-only table whose columns are functions of a row, so that it can be long and a column is one line."""
+"""A table whose columns are functions of a row, so that it can be long and a column is one line."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from earmark.ui.theme import colours
 from earmark.ui.widgets import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -19,6 +21,8 @@ class Column:
     title: str
     text: Callable[[Any], str]
     tip: Callable[[Any], str] | None = None  # by default the text, which may be cut short
+    edit: Callable[[Any, str], object] | None = None  # takes what was typed
+    faint: Callable[[Any], bool] | None = None
 
 
 class _Rows(QAbstractTableModel):
@@ -38,10 +42,25 @@ class _Rows(QAbstractTableModel):
         return self._columns[at].title if named else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if not index.isValid() or role not in (Role.DisplayRole, Role.ToolTipRole):
+        if not index.isValid():
             return None
         column, line = self._columns[index.column()], self.rows[index.row()]
-        return column.text(line) if role == Role.DisplayRole else tooltip((column.tip or column.text)(line))
+        if role == Role.ToolTipRole:
+            return tooltip((column.tip or column.text)(line))
+        if role == Role.ForegroundRole and column.faint and column.faint(line):
+            return QColor(colours().quiet)
+        return column.text(line) if role in (Role.DisplayRole, Role.EditRole) else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        editable = index.isValid() and self._columns[index.column()].edit
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable if editable else super().flags(index)
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        edit = self._columns[index.column()].edit if index.isValid() and role == Role.EditRole else None
+        if edit:
+            edit(self.rows[index.row()], value)
+            self.dataChanged.emit(index, index)
+        return bool(edit)
 
 
 class Table(QTableView):
@@ -62,6 +81,10 @@ class Table(QTableView):
     @property
     def rows(self) -> Sequence[Any]:
         return self._rows.rows
+
+    @property
+    def current(self) -> Any:
+        return self.rows[self.currentIndex().row()] if self.currentIndex().isValid() else None
 
     def fill(self, rows: Sequence[Any]) -> None:
         self._rows.beginResetModel()

@@ -1,0 +1,1 @@
+"""The words of a project, their generated variants, and where those were said."""

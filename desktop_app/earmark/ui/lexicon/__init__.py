@@ -1,0 +1,1 @@
+"""The Lexicon page."""

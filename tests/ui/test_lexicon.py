@@ -1,0 +1,72 @@
+from earmark.corpus.project import Project
+from earmark.loop.settings import settings_of
+from earmark.phonetics.gestures import LIPS
+from earmark.ui.lexicon.page import LexiconPage
+from earmark.ui.writing.alphabet_table import IPA_COLUMN
+from tests.ui.test_writing import CTRL, open_dialog, opened_with
+from tests.ui.user import Key
+
+
+def click_row(user, table, wanted, column=0):
+    index = table.model().index(next(at for at, row in enumerate(table.rows) if wanted(row)), column)
+    table.scrollTo(index)
+    user.click(table.viewport(), table.visualRect(index).center())
+
+
+def test_from_letters_without_values_to_hearing_a_variant(user, tmp_path):
+    folder = opened_with(user, tmp_path, "ánpa ya", "ánpa", "ya ámpa")
+    page = open_dialog(user, "Lexicon and variants")
+    assert isinstance(page, LexiconPage)
+    user.wait(lambda: "how your letters are said" in user.reads(page))
+    assert [(word.text, word.count) for word in page.words.rows] == [("ya", 2), ("ánpa", 2), ("ámpa", 1)]
+    user.push("Give")
+    user.look_at(letters := user.dialog())
+    user.wait(lambda: letters.alphabet.rows)
+    user.push("Fill blank")
+    assert "No value yet: y" in user.reads(letters)
+    click_row(user, letters.alphabet, lambda letter: letter.text == "y")
+    user.type("Y")
+    user.push("Save")
+    assert "The value of y: “Y” is not IPA" in user.reads(letters)
+    click_row(user, letters.alphabet, lambda letter: letter.text == "y", IPA_COLUMN)
+    user.press(Key.Key_Backspace)
+    palette = letters._palette
+    user.click(
+        palette.keys.viewport(),
+        palette.keys.visualItemRect(palette.keys.item(palette.shown.index("ɐ"))).center(),
+    )
+    user.push("Save")
+    user.look_at(page)
+    user.wait(lambda: page.variants.rows)
+    assert page.variants.rows[0].ipa == "ɐa"
+
+    page.field.setFocus()
+    user.enter("np")
+    user.wait(lambda: page.variants.rows and page.variants.rows[0].ipa == "anpa")
+    page.most.setValue(12)
+    user.wait(lambda: len(page.variants.rows) == 12)
+    origins = [page.variants.model().index(at, 3).data() for at in range(12)]
+    assert origins == ["dictionary form"] + ["generated"] * 11
+    click_row(user, page.variants, lambda each: each.ipa == "ampa")
+    assert [each.articulator for each in page.score.moved] == [LIPS]
+    assert not page.score.grab().isNull()
+    user.push("&Find in")
+    user.wait(lambda: page.found.list.hits)
+    (hit,) = page.found.list.hits
+    assert (hit.listed.value, hit.note) == ("ya ámpa", "generated ámpa")
+    page.found.list.setFocus()
+    user.press(Key.Key_Return)
+    user.wait(lambda: page.found.listening.sound)
+    assert page.found.listening.item.id == hit.listed.id
+    user.push("&Open at the desk")
+    assert user.item.id == hit.listed.id
+    with Project(folder) as project:
+        assert settings_of(project).variants == 12
+
+    user.press(Key.Key_F, CTRL)
+    search = user.view.finding.search
+    search.field.setText("ámpa")
+    user.wait(lambda: "2 by generated variants" in search.count.text())
+    assert [hit.note for hit in search.list.hits] == ["", "its dictionary form", "its dictionary form"]
+    user.click(search.variants)
+    user.wait(lambda: len(search.list.hits) == 1)
