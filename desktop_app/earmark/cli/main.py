@@ -14,7 +14,7 @@ from earmark.cli.terminal import say
 from earmark.errors import EarmarkError, explain
 from earmark.loop.importing.options import EACH, MIX
 
-_FORMATS = "eaf, textgrid, tsv, flextext, srt, vtt, model, onnx, arpa, lexicon, kaldi, ctm, slf or mesh"
+_FORMATS = "eaf, textgrid, tsv, sounds, flextext, srt, vtt, model, onnx, arpa, lexicon, mfa, kaldi, ctm, slf or mesh"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -67,14 +67,28 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     one = command("import", file_commands.import_files, "add files and folders to a project", "project")
     one.add_argument("paths", type=Path, nargs="+", metavar="PATH")
-    one.add_argument("--audio-only", action="store_true", help="leave the transcripts out")
+    one.add_argument("--audio-only", action="store_true", help="leave the transcripts and labels out")
     one.add_argument(
         "--tier", dest="tiers", action="append", default=[], metavar="NAME", help="may be repeated"
     )
+    for source in ("column", "tier"):
+        about = f"make a label set of this {source}; may be repeated"
+        one.add_argument(f"--label-{source}", action="append", default=[], metavar="NAME", help=about)
     one.add_argument("--media", type=Path, metavar="FILE", help="the audio of the annotation file")
     one.add_argument("--channel", type=_channel, default=MIX, metavar="mix|each|N", help="counted from 1")
     one.add_argument("--prefer", choices=("ours", "theirs"), help="where both sides changed a text")
     _add_lattice_options(one)
+
+    one = command("segments", file_commands.segments, "add sounds to a label set", "project")
+    one.add_argument("--label-set", required=True, metavar="NAME", help="made if the project lacks it")
+    # With nargs="?", argparse would refuse a file that comes after an option.
+    one.add_argument("file", type=Path, metavar="[FILE]", help="a TextGrid, EAF or table").required = False
+    one.add_argument("--align", action="store_true", help="find the sounds in the transcribed utterances")
+    one.add_argument("--pattern", default="", metavar="P", help='which sounds, such as "a / _ N"')
+    one.add_argument("--tier", default="", metavar="NAME")
+    one.add_argument("--as-labels", action="store_true", help="take the tier's values as labels")
+    one.add_argument("--media", type=Path, metavar="FILE", help="the audio of the TextGrid or EAF")
+    one.add_argument("--label-column", default="", metavar="NAME", help="the table's column of labels")
 
     one = command("inspect", file_commands.inspect, "show what a file holds", "file")
     one.add_argument("--pivot", choices=("best", "longest", "random"), default="best")
@@ -103,6 +117,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     one = command("export", file_commands.export, "write the model or the transcripts", "project", "out")
     one.add_argument("--format", required=True, type=str.lower, metavar="NAME", help=_FORMATS)
     one.add_argument("--drafts", action=argparse.BooleanOptionalAction, help="include the machine's drafts")
+    one.add_argument("--aligned", action="store_true", help="add tiers of words and letters (eaf, textgrid)")
     one.add_argument("--template", type=Path, metavar="EAF", help="the tiers for recordings that had none")
     one.add_argument("--with-encoder", action="store_true", help="put the encoder inside the model file")
     one.add_argument("--label-set", default="", metavar="NAME", help="write this label set's model instead")

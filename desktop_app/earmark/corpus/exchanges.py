@@ -24,6 +24,7 @@ class Stamp:
     written: bool = False  # by Earmark
     chosen: Sequence[Sequence[str | None]] = ()  # its transcription tiers, each with its translation tier
     tiers: Sequence[str] = ()  # those, and the others that had text and were passed over
+    aligned: Sequence[str] = ()  # a digest of each tier of words or letters that this export made
 
 
 @dataclass(frozen=True)

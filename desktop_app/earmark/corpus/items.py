@@ -42,6 +42,12 @@ class Items:
             )
             return self.newest() - before
 
+    def drop_extra(self, items: Iterable[str], column: str) -> None:
+        self._database.write_many(
+            "UPDATE items SET extra = json_patch(extra, json_object(?, NULL)) WHERE id = ?",
+            [(column, item) for item in items],
+        )
+
     def newest(self) -> int:
         """Items are numbered as they arrive and never deleted, so this also counts them."""
         return self._database.value("SELECT coalesce(max(number), 0) FROM items")

@@ -81,6 +81,11 @@ class LabelSets:
             self._checks.reserve(task)
             return self.add_classes(task, classes)
 
+    def adopt(self, one: LabelSet, removed: bool) -> None:
+        """A set from another copy of the project, which keeps its task so that the copies go on agreeing."""
+        self._database.write("INSERT INTO label_sets VALUES (?, '', '[]', '{}', ?)", one.task, removed)
+        self._put(one)
+
     def add_classes(self, task: str, names: Iterable[str]) -> LabelSet:
         with self._database.transaction():
             before = now = self.get(task)

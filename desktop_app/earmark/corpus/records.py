@@ -110,6 +110,10 @@ class ModelRecord:
     details: Mapping[str, Any]
 
 
+def is_label(task: str) -> bool:
+    return task.startswith((LABEL_PREFIX, SOUND_PREFIX))
+
+
 def digest(*parts: object) -> str:
     """An id that every copy of a project derives alike from the same facts."""
     return hashlib.blake2b("\x1f".join(map(str, parts)).encode(), digest_size=10).hexdigest()

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import count, pairwise
 
@@ -23,6 +23,7 @@ from earmark.formats.annotations import (
 )
 from earmark.formats.eaf import ALIGNED, REFERRING, SLOT_ENDS, Element
 from earmark.formats.eaf_header import insert
+from earmark.formats.own_tiers import is_renewed
 
 _ASSOCIATION = "Symbolic_Association"
 _INCLUDED = "Included_In"
@@ -30,15 +31,15 @@ _SUBDIVISION = "Time_Subdivision"
 
 
 class EafEditor:
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, outdated: Container[str] = ()) -> None:
         self._root = root
         last = root.xpath("HEADER/PROPERTY[@NAME = 'lastUsedAnnotationId']/text()")
         self._annotation_numbers = _numbers_after(root.xpath("TIER/ANNOTATION/*/@ANNOTATION_ID") + last)
         self._tiers: dict[str, Element] = {}
         for tier in root.iterfind("TIER"):
             self._adopt(tier)
-        for name in [name for name in self._tiers if name.startswith(DRAFT_PREFIX)][::-1]:
-            # A draft tier that a person has hung their own tier on stays.
+        for name in [name for name in self._tiers if is_renewed(name) or name in outdated][::-1]:
+            # One that a person has hung their own tier on stays.
             if not self._children(name):
                 root.remove(self._tiers.pop(name))
         self.document = eaf.document_of(root)
@@ -147,6 +148,19 @@ class EafEditor:
             for word, confidence in draft.words:
                 self._timed(words, word)
                 self._timed(sureness, replace(word, text=f"{confidence:.2f}"))
+
+    def add_layer(
+        self, name: str, speaker: str, members: Sequence[Annotation], on: str | None = None
+    ) -> None:
+        """A new tier. `on` a transcription tier, its members are annotations from `add` with other texts."""
+        if not on:
+            name = self._new_tier(name, speaker, "Earmark span")
+            for one in members:
+                self._timed(name, one)
+            return
+        name = self._new_tier(name, speaker, "Earmark label", self._aligned_line(on)[-1], _ASSOCIATION)
+        for one in members:
+            _set_text(self._annotation(name, REFERRING, ANNOTATION_REF=one.id), one.text)
 
     def finish(self) -> int:
         """Put slots and annotations in order of time, as ELAN expects. Returns the last id used."""

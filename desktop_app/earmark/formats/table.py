@@ -15,6 +15,10 @@ from earmark.formats.text_file import read_text
 TABLE_SUFFIXES = frozenset({".tsv", ".csv", ".tab"})
 # An export's own columns. They describe the project's state, so an import passes over them.
 REPORTED_COLUMNS = ("text_origin", "text_author", "text_time", "skipped_as", "draft", "draft_confidence")
+LABEL = "label"
+GUESS_ENDINGS = ("_machine_guess", "_machine_confidence")  # after the heading of a column of labels
+SOUND_SET = "sound_set"  # in an export of sounds, whose label each row holds
+SPREADSHEET_ERRORS = {"#NAME?", "#VALUE!", "#REF!"}
 
 # Where a table has several names for one field, the earliest here wins and the others are kept as extras.
 _NAMES = {
@@ -31,7 +35,6 @@ _FIELDS = {name: (field, rank) for field, names in _NAMES.items() for rank, name
 # As in "start (s)", "end_ms" and ELAN's "Begin Time - hh:mm:ss.ms".
 _TIME_HEADING = re.compile(r"(.+?)(?:(ms|msec|millis|milliseconds)|s|secs?|seconds|ssmsec|hhmmss(?:ms)?)")
 _NO_FILE = re.compile(r"(?i)\W*|(grand |sub)?totals?:?|sum:?")
-_SPREADSHEET_ERRORS = {"#NAME?", "#VALUE!", "#REF!"}
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,11 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[objec
     text = join_cells(header, rows, _usual_separator(path))
     with atomic_path(path) as partial:
         partial.write_text(text, encoding="utf-8-sig", newline="")
+
+
+def names_a_field(heading: str) -> bool:
+    """Whether a column of this name would be read as the audio, the text, a time, the speaker or the date."""
+    return bool(_meaning(heading))
 
 
 def _usual_separator(path: Path) -> str:
@@ -107,7 +115,7 @@ def _body(text: str, header: Record) -> list[Record]:
     # Tables that were joined end to end repeat their header.
     records = [r for r in split_records(text, header) if named == 1 or r.cells != header.cells]
     # In anyone else's table, an apostrophe is a letter.
-    if any(name in header.cells for name in REPORTED_COLUMNS if name != "draft"):
+    if any(name in header.cells for name in (*REPORTED_COLUMNS, SOUND_SET) if name != "draft"):
         remove_guards([header, *records])
     # Empty cells at the end are harmless if every row has them; otherwise a comma has shifted the row.
     width = max(len(header.cells), min((len(record.cells) for record in records), default=0))
@@ -136,7 +144,7 @@ def _columns(header: Record) -> tuple[dict[str, tuple[int, float]], dict[str, in
     extras: dict[str, int] = {}
     for index, heading in enumerate(header.cells):
         if index not in used:
-            name = heading.lower() if heading.lower() in ("label", "translation") else heading
+            name = heading.lower() if heading.lower() in (LABEL, "translation") else heading
             extras[name if name and name not in extras else f"{name or 'column'} {index + 1}"] = index
     return fields, extras
 
@@ -171,7 +179,7 @@ def _rows(folder: Path, header: Record, records: list[Record]) -> list[Row]:
         if start is not None and end is not None and end < start:
             raise CellError(line, f"the end ({end:g} s) is before the start ({start:g} s)")
         text = record.cells[fields["text"][0]] if "text" in fields else None
-        if text in _SPREADSHEET_ERRORS:
+        if text in SPREADSHEET_ERRORS:
             raise CellError(line, f"a spreadsheet has replaced the text with {text}; type it again")
         path = Path(os.path.normpath(folder / audio.replace("\\", "/"))) if audio else None
         extra = {name: record.cells[index] for name, index in extras.items()}

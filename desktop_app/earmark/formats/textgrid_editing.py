@@ -1,10 +1,9 @@
 """Changing a TextGrid's intervals and adding tiers, while all other boundaries stay where they are."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from earmark.formats.annotations import (
-    DRAFT_PREFIX,
     Annotation,
     Document,
     Draft,
@@ -15,11 +14,12 @@ from earmark.formats.annotations import (
     for_speaker,
     unused,
 )
+from earmark.formats.own_tiers import is_renewed
 
 
 class TextGridEditor:
-    def __init__(self, document: Document) -> None:
-        tiers = [tier for tier in document.tiers if not tier.name.startswith(DRAFT_PREFIX)]
+    def __init__(self, document: Document, outdated: Container[str] = ()) -> None:
+        tiers = [tier for name, tier in document.named.items() if not (is_renewed(name) or name in outdated)]
         self.document = replace(document, tiers=tiers)
         self._tiers = dict(self.document.named)
         self._lanes: dict[str, Lane] = {}  # of the tiers being changed, without the original's blanks
@@ -54,6 +54,12 @@ class TextGridEditor:
         )
         for name, members in zip(draft_tiers(tier), contents, strict=True):
             self._tiers[name] = Tier(name, members, Timing.PARTITION)
+
+    def add_layer(
+        self, name: str, speaker: str, members: Sequence[Annotation], on: str | None = None
+    ) -> None:
+        name = unused(name, self._tiers)
+        self._tiers[name] = Tier(name, members, Timing.PARTITION)
 
     def finish(self, duration: float) -> Document:
         tiers = [self._filled(name) if name in self._lanes else tier for name, tier in self._tiers.items()]

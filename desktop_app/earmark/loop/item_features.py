@@ -1,8 +1,9 @@
 """An encoder's features for a project's items: computed once, then read from the cache."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,12 +25,19 @@ if TYPE_CHECKING:
     from earmark.recognizer.encoders import Encoder
 
 _BATCH_SECONDS = 60.0
+_CHUNK_SECONDS = 400  # of audio whose features are in memory at once
 _COPY_RATES = (14400, 17600)  # heard as 16 kHz, these are a tenth faster and slower
 _SPARE_BYTES = 200_000_000  # the cache must never take the room that the next transcript needs
 
 
 def features_folder(project: Project) -> Path:
     return Path(settings_of(project).features_folder or project.cache_folder / "features")
+
+
+def chunks(items: Sequence[Item]) -> Iterator[list[Item]]:
+    ends = np.cumsum([item.seconds for item in items]) // _CHUNK_SECONDS
+    for _, places in groupby(range(len(items)), key=ends.__getitem__):
+        yield [items[at] for at in places]
 
 
 class ItemFeatures:

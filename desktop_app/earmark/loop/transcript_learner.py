@@ -1,10 +1,9 @@
 """The learner whose answers are transcripts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
-from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,7 +16,7 @@ from earmark.lattice.graph import Lattice, Scales
 from earmark.lattice.network import ConfusionNetwork
 from earmark.lattice.posteriors import sample_paths
 from earmark.loop.background import background_names, background_of, seed_of
-from earmark.loop.item_features import ItemFeatures
+from earmark.loop.item_features import ItemFeatures, chunks
 from earmark.loop.learner import Lesson
 from earmark.loop.settings import Settings
 from earmark.loop.topics import topic_of
@@ -34,7 +33,6 @@ from earmark.selection.pool import DISAGREEMENT, EDITS, ENTROPY, Prediction
 
 T = TypeVar("T")
 
-_CHUNK_SECONDS = 400  # of audio whose features are in memory at once
 _SCARCE_SECONDS = 90 * 60  # with less transcribed, copies at other speeds are worth their encoding
 _READINGS = 8  # paths drawn from a lattice, to estimate its expected counts
 _WAITED_EFFORT = 0.5  # of a full training, when starting from the last model while the linguist waits
@@ -174,7 +172,7 @@ class TranscriptLearner:
         checks = set(self._project.checks.all(TRANSCRIPT))
         results = {}
         done = 0
-        for chunk in _chunks(items):
+        for chunk in chunks(items):
             yield Progress("Drafting", done, len(items))
             done += len(chunk)
             features = yield from self._source(model.encoder).load(chunk)
@@ -198,9 +196,3 @@ class TranscriptLearner:
         if encoder not in self._sources:
             self._sources[encoder] = ItemFeatures(self._project, encoder_spec(encoder), self.problems)
         return self._sources[encoder]
-
-
-def _chunks(items: Sequence[Item]) -> Iterator[list[Item]]:
-    ends = np.cumsum([item.seconds for item in items]) // _CHUNK_SECONDS
-    for _, places in groupby(range(len(items)), key=ends.__getitem__):
-        yield [items[at] for at in places]

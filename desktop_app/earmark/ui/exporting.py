@@ -8,10 +8,13 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from earmark.corpus.project import Project
+from earmark.corpus.records import TRANSCRIPT, Kind
+from earmark.loop.background import seed_of
 from earmark.loop.exporting.contents import ExportReport
 from earmark.loop.exporting.options import ExportOptions
-from earmark.loop.exporting.run import EXPORTS, export
+from earmark.loop.exporting.run import EXPORTS, TIERED, export
 from earmark.loop.settings import settings_of
+from earmark.loop.tasks import uses_lattices
 from earmark.recognizer.encoder_catalog import encoder_spec, is_installed, weights_path
 from earmark.ui.dialogs import Dialog, pick_folder, pick_target
 from earmark.ui.file_field import FileField
@@ -26,12 +29,16 @@ _DRAFTS = {
     "eaf": True,
     "textgrid": True,
     "tsv": True,
+    "sounds": True,
     "flextext": False,
     "srt": False,
     "vtt": False,
 }
 _APART = "They are marked as drafts, apart from people's transcripts."
 _MIXED = "In this format a reader may take them for a person's transcripts."
+_GUESSES = "They are marked as the machine's, apart from people's work."
+_ALIGNED = "The model finds their times in each transcript, and the tiers are marked as machine-aligned."
+_NO_MODEL = "This needs a speech model: transcribe a batch first."
 _TEMPLATE = "Recordings that came with an ELAN file keep its tiers. The others can take those of a template:"
 
 
@@ -44,10 +51,20 @@ class ExportDialog(Dialog):
         self.drafts = QCheckBox("Include the model's &drafts where nobody has transcribed")
         self.template = FileField("Template", "None: Earmark's own tiers", "ELAN files (*.eaf *.etf)")
         self.encoder = QCheckBox()
+        self.aligned = QCheckBox("Add tiers of &words and letters")
         parts: list[Part] = [label(kind.note, wrap=True)] if kind.note else []
         if name in _DRAFTS:
             self.drafts.setChecked(_DRAFTS[name])
-            parts.append(column(self.drafts, label(_APART if _DRAFTS[name] else _MIXED, "quiet", wrap=True)))
+            about = _APART if _DRAFTS[name] else _MIXED
+            if _DRAFTS[name] and project.label_sets.all():
+                what = "labels" if name == "sounds" else "drafts and labels"
+                self.drafts.setText(f"Include the mo&del's {what} where nobody has answered")
+                about = _GUESSES
+            parts.append(column(self.drafts, label(about, "quiet", wrap=True)))
+        if name in TIERED:
+            able = bool(project.models.current(TRANSCRIPT) or seed_of(project)) and not uses_lattices(project)
+            self.aligned.setEnabled(able)
+            parts.append(column(self.aligned, label(_ALIGNED if able else _NO_MODEL, "quiet", wrap=True)))
         if name == "eaf":
             parts.append(column(label(_TEMPLATE, wrap=True), self.template))
         if name == "model" and not spec.built_in and is_installed(spec):
@@ -60,7 +77,9 @@ class ExportDialog(Dialog):
 
         def options() -> ExportOptions:
             drafts = self.drafts.isChecked() if name in _DRAFTS else None
-            return ExportOptions(drafts, self.template.path, self.encoder.isChecked())
+            return ExportOptions(
+                drafts, self.template.path, self.encoder.isChecked(), aligned=self.aligned.isChecked()
+            )
 
         done = self.choice("Choose where…", lambda: go_on(options()), "primary")
         self.present(*parts, buttons=[button("Cancel", self.reject), done])
@@ -81,8 +100,14 @@ class Exporter(QObject):
             action = (technical if kind.technical else common).addAction(f"{kind.title}…")
             action.setToolTip(tooltip(kind.note))
             action.triggered.connect(lambda _=False, name=name: self._ask(name))
+            if name == "sounds":
+                self._sounds = action
+        common.aboutToShow.connect(self._offer_sounds)
         common.addSeparator()
         common.addMenu(technical)
+
+    def _offer_sounds(self) -> None:
+        self._sounds.setVisible(bool(self._project.items.totals(Kind.SOUND)[0]))
 
     def _ask(self, name: str) -> None:
         if EXPORTS[name].note or name in _DRAFTS:

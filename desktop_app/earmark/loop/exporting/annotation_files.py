@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from unicodedata import normalize
@@ -12,11 +12,13 @@ from earmark.atomic import atomic_path
 from earmark.corpus.exchanges import DRAFT, Stamp, State
 from earmark.corpus.originals import Original
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, Recording
+from earmark.corpus.records import TRANSCRIPT, Item, Recording
 from earmark.errors import EarmarkError
 from earmark.formats.annotations import legible
+from earmark.loop.aligning import Alignment, align, aligning_model
 from earmark.loop.clips import place
 from earmark.loop.exporting.contents import ExportReport, Line, by_recording, lines_of
+from earmark.loop.exporting.labels import Labels, labels_of
 from earmark.loop.exporting.options import ExportOptions
 from earmark.loop.importing.annotations import content_digest
 from earmark.loop.importing.options import TierChoice
@@ -30,6 +32,9 @@ class Subject:
     audio: Path
     lines: Sequence[Line]
     path: Path  # of the file to be written
+    labels: Sequence[Labels] = ()
+    sounds: Mapping[str, Sequence[Item]] = field(default_factory=dict)  # its segments, by task
+    alignments: Mapping[str, Alignment] = field(default_factory=dict)  # by item
 
 
 @dataclass(frozen=True)
@@ -46,10 +51,20 @@ def export_each(
     suffix: str,
     render: Callable[[Subject], Rendering],
     wanted: Callable[[Line], object] | None = None,
+    tiered: ExportOptions | None = None,
 ) -> Job[ExportReport]:
-    """`target` is a folder, or the one file. With `wanted`, other lines and empty files are left out."""
+    """`target` is a folder, or the one file. With `wanted`, other lines and empty files are left out.
+
+    A format with tiers gives its options as `tiered`, and gets labels, sounds and alignments.
+    """
     target, kind = target.resolve(), suffix[1:].lower()
     groups = by_recording(filter(wanted, lines_of(project)))
+    labels = labels_of(project, tiered) if tiered else []
+    sounds: dict[str, dict[str, list[Item]]] = defaultdict(lambda: defaultdict(list))
+    for one in labels:
+        for item in one.segments:
+            groups.setdefault(item.recording or "", [])
+            sounds[item.recording or ""][one.label_set.task].append(item)
     if not wanted:
         originals = {one.recording for one in project.originals.all() if one.kind == kind and one.recording}
         groups |= {name: [] for name in sorted(originals - groups.keys() - project.recordings.restricted())}
@@ -62,6 +77,7 @@ def export_each(
     names = _names(recordings.values())
     report = ExportReport(counted(len(groups), "file"), target)
     spared = []
+    alignments = (yield from _alignments(project, groups, report)) if tiered and tiered.aligned else {}
     for at, (name, lines) in enumerate(groups.items()):
         yield Progress("Writing the files", at, len(groups))
         path = first = target if single else target / f"{names[name]}{suffix}"
@@ -72,7 +88,8 @@ def export_each(
             path = first.with_stem(f"{first.stem} (Earmark {next(numbers)})")
         if path != first:
             spared.append(f"{first.name} as {path.name}")
-        made = render(Subject(recordings[name], place(project, recordings[name]), lines, path))
+        audio = place(project, recordings[name])
+        made = render(Subject(recordings[name], audio, lines, path, labels, sounds[name], alignments))
         # Noted first: a file whose drafts the project does not know of could not be merged.
         project.exchanges.note(name, path, made.state, replace(made.stamp, written=True))
         with atomic_path(path) as partial:
@@ -86,6 +103,18 @@ def export_each(
     if not single:
         report.notes += _withdraw_restricted(project, target, suffix)
     return report
+
+
+def _alignments(
+    project: Project, groups: Mapping[str, Sequence[Line]], report: ExportReport
+) -> Job[dict[str, Alignment]]:
+    transcripts = [(line.item, line.text) for lines in groups.values() for line in lines if line.text]
+    problems: list[str] = []
+    found = yield from align(project, aligning_model(project), transcripts, problems)
+    if problems:
+        report.notes.append(f"{counted(len(transcripts) - len(found), 'transcript')} went unaligned.")
+        report.notes += list(dict.fromkeys(problems))[:3]
+    return found
 
 
 def _withdraw_restricted(project: Project, folder: Path, suffix: str) -> list[str]:

@@ -51,9 +51,7 @@ def lines_of(project: Project) -> list[Line]:
     remarks = {task: project.answers.current(task) for task in (NOTE, FLAG)}
     with Predictions(project, TRANSCRIPT) as predictions:
         drafts = predictions.all()
-    # A check item that is waiting in the batch shows no draft anywhere.
-    batch = {entry.item for entry in project.queue.batch(TRANSCRIPT, project.queue.newest(TRANSCRIPT))}
-    undrafted = answers.keys() | batch.intersection(project.checks.all(TRANSCRIPT))
+    undrafted = answers.keys() | waiting_checks(project, TRANSCRIPT)
     items = [
         item for item in project.items.all(Kind.UTTERANCE, Kind.TEXT) if item.recording not in restricted
     ]
@@ -69,6 +67,12 @@ def lines_of(project: Project) -> list[Line]:
         )
         for item in sorted(items, key=lambda item: (order[item.recording], item.start))
     ]
+
+
+def waiting_checks(project: Project, task: str) -> set[str]:
+    """A check item that is waiting in the batch shows no draft anywhere."""
+    batch = {entry.item for entry in project.queue.batch(task, project.queue.newest(task))}
+    return batch.intersection(project.checks.all(task))
 
 
 def by_recording(lines: Iterable[Line]) -> dict[str, list[Line]]:

@@ -12,6 +12,7 @@ from earmark.formats.annotations import Annotation, Document, Draft, for_speaker
 from earmark.lattice.network import ConfusionNetwork, Word
 from earmark.loop.exporting.annotation_files import Subject
 from earmark.loop.exporting.contents import Line, networks_of
+from earmark.loop.exporting.layers import Layers
 from earmark.loop.importing import tiers
 from earmark.loop.importing.merging_spans import Nearby, lineage, matched, one_speaker
 from earmark.loop.importing.options import TierChoice
@@ -31,6 +32,9 @@ class Editor(Protocol):
         self, tier: str, olds: Sequence[Annotation], start: float, end: float
     ) -> Annotation | None: ...
     def add_drafts(self, tier: str, speaker: str, drafts: Sequence[Draft]) -> None: ...
+    def add_layer(
+        self, name: str, speaker: str, members: Sequence[Annotation], on: str | None = None
+    ) -> None: ...
 
 
 @dataclass(eq=False)
@@ -43,6 +47,7 @@ class _Column:
     apart: bool  # the translation tier has times of its own
     voices: set[tuple[str, int | None]] = field(default_factory=set)  # the speakers and channels on it
     drafts: list[Draft] = field(default_factory=list)
+    anchors: dict[str, Annotation] = field(default_factory=dict)  # by item
     translated: Sequence[Annotation] = ()  # if apart, the original's
 
 
@@ -67,6 +72,7 @@ class Filling:
         self._networks: Mapping[str, ConfusionNetwork] = {}
         self.state: dict[str, dict[str, str]] = {}
         self.notes: list[str] = []
+        self.aligned: list[str] = []  # for the stamp
 
     @property
     def choices(self) -> list[TierChoice]:
@@ -101,6 +107,11 @@ class Filling:
             if column.drafts:
                 ordered = sorted(column.drafts, key=lambda draft: draft.whole.start)
                 self._editor.add_drafts(column.transcript, column.speaker, ordered)
+        layers = Layers(self._project, self._subject, self._editor.add_layer, self._origin, self.state)
+        for column in self._columns.values():
+            layers.describe(column.transcript, column.speaker, column.anchors)
+        layers.add_sounds()
+        self.aligned = layers.aligned
         if early:
             self.notes.append(
                 f"{self._subject.path.name} starts {self._origin:g} s into its audio, "
@@ -179,6 +190,7 @@ class Filling:
     ) -> None:
         item = line.item
         column.voices.add((item.speaker, item.channel))
+        column.anchors[item.id] = anchor
         texts = {TRANSCRIPT: legible(line.text), TRANSLATION: legible(line.translation)}
         before = {
             TRANSCRIPT: joined(o.text for o in olds),

@@ -10,3 +10,4 @@ class ExportOptions:
     template: Path | None = None  # an EAF whose tiers new recordings get
     with_encoder: bool = False  # put the encoder's weights inside the model file
     label_set: str = ""  # whose model to write, by name, in place of the speech model
+    aligned: bool = False  # add tiers of words and letters, timed by the recogniser

@@ -39,6 +39,7 @@ EXPORTS = {
     "eaf": Export("ELAN files", "", elan.export_eaf),
     "textgrid": Export("Praat TextGrids", "", praat.export_textgrid),
     "tsv": Export("Table of transcripts and drafts", ".tsv", tables.export_table),
+    "sounds": Export("Table of sounds and their labels", ".tsv", tables.export_sounds),
     "flextext": Export("FLEx texts", "", flex.export_flextext),
     "srt": Export("Subtitles (SRT)", "", subtitles.export_srt),
     "vtt": Export("Subtitles (WebVTT)", "", subtitles.export_vtt),
@@ -46,16 +47,20 @@ EXPORTS = {
     "onnx": Export("Model as ONNX", ".onnx", models.export_onnx, technical=True),
     "arpa": Export("Word n-gram (ARPA)", ".arpa", language.export_arpa, models.WORDING_NOTE, technical=True),
     "lexicon": Export("Lexicon", ".txt", language.export_lexicon, technical=True),
+    "mfa": Export("Generated variants (MFA)", ".generated.dict", language.export_mfa, technical=True),
     "kaldi": Export("Kaldi data folder", "", kaldi_data.export_kaldi, technical=True),
     "ctm": Export("Drafts as CTM", ".ctm", lattices.export_ctm, technical=True),
     "slf": Export("Lattices (HTK SLF)", "", lattices.export_slf, technical=True),
     "mesh": Export("Confusion networks (SRILM meshes)", "", lattices.export_mesh, technical=True),
 }
+TIERED = ("eaf", "textgrid")
 
 
 def export(folder: Path, target: Path, name: str, options: ExportOptions | None = None) -> Job[ExportReport]:
     if name not in EXPORTS:
         raise EarmarkError(f"There is no format called {name}; choose from {', '.join(EXPORTS)}.")
+    if options and options.aligned and name not in TIERED:
+        raise EarmarkError(f"Only {' and '.join(TIERED)} have tiers for aligned words and letters.")
     target = target.resolve()
     with Project(folder) as project:
         inside = any(

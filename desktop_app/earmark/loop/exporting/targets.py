@@ -10,7 +10,7 @@ from earmark.audio.reading import AUDIO_SUFFIXES, fingerprint
 from earmark.corpus.project import Project
 from earmark.errors import EarmarkError
 from earmark.formats.annotation_files import ANNOTATION_SUFFIXES
-from earmark.formats.table import REPORTED_COLUMNS, TABLE_SUFFIXES, read_table
+from earmark.formats.table import REPORTED_COLUMNS, SOUND_SET, TABLE_SUFFIXES, read_table
 
 
 @contextmanager
@@ -35,5 +35,7 @@ def replacing(project: Project, target: Path) -> Iterator[Path | None]:
 def _is_source(path: Path) -> bool:
     if path.suffix.lower() in TABLE_SUFFIXES:
         with suppress(EarmarkError):
-            return any(REPORTED_COLUMNS[0] not in row.extra for row in read_table(path))
+            return any(
+                row.extra.keys().isdisjoint([REPORTED_COLUMNS[0], SOUND_SET]) for row in read_table(path)
+            )
     return path.suffix.lower() in {*AUDIO_SUFFIXES, *ANNOTATION_SUFFIXES}

@@ -24,13 +24,16 @@ from earmark.formats.annotations import (
     file_bytes,
     joined,
 )
+from earmark.formats.own_tiers import is_own
 from earmark.loop.importing import tiers
 from earmark.loop.importing.annotations_drafts import ExportedDrafts, with_drafts
+from earmark.loop.importing.annotations_labels import Labelling, peoples_label_tiers
 from earmark.loop.importing.annotations_media import EXPORT_PROPERTY, find_media, link_for, other_media
 from earmark.loop.importing.audio_index import AudioIndex
 from earmark.loop.importing.intake import Intake
-from earmark.loop.importing.merging import Arrival, merge
+from earmark.loop.importing.merging import Arrival
 from earmark.loop.importing.options import ImportOptions, TierChoice
+from earmark.loop.importing.sounds import merge_with_sounds
 from earmark.progress import Job, Progress
 from earmark.wording import counted
 
@@ -60,17 +63,14 @@ def preview(path: Path, audio: AudioIndex, project: Project | None = None) -> Pr
     media = find_media(path, document, audio, project)
     known = project.recordings.at(media) if project and media else []
     earlier = project.exchanges.of(known[-1].id) if project and known else []
-    shown = [
-        TierPreview(
-            name,
-            tiers.stated_speaker(document, name),
-            len(tier.filled),
-            tuple(" ".join(one.text.split()) for one in tier.filled[:_SAMPLES]),
-        )
-        for name, tier in document.named.items()
-        if _choosable(document, name)
-    ]
+    shown = [tier_preview(document, name) for name in document.named if _choosable(document, name)]
     return Preview(tuple(shown), tuple(_proposed(document, earlier)), media)
+
+
+def tier_preview(document: Document, name: str, samples: int = _SAMPLES) -> TierPreview:
+    filled = document.named[name].filled
+    texts = tuple(" ".join(one.text.split()) for one in filled[:samples])
+    return TierPreview(name, tiers.stated_speaker(document, name), len(filled), texts)
 
 
 def import_annotations(intake: Intake, path: Path) -> Job[list[Recording]]:
@@ -79,34 +79,27 @@ def import_annotations(intake: Intake, path: Path) -> Job[list[Recording]]:
     project = intake.project
     content = file_bytes(path)
     document = read_document(path)
-    media = intake.options.media_by_file.get(path) or find_media(path, document, intake.audio, project)
-    if not media:
-        raise EarmarkError(
-            f"The audio for {path} was not found; put it beside the file, "
-            "or import again and choose it (on the command line, with --media)."
-        )
-    recording = _recording(intake, path, media.resolve())
+    reading = Reading(intake, path, document)
+    recording, media = reading.recording, reading.media
     earlier = project.exchanges.of(recording.id)
-    choices = _choices(intake.options, path, document, earlier)
-    link = link_for(document, media)
-    reading = _Reading(path, document, recording, link.origin if link else 0.0)
+    label_tiers = peoples_label_tiers(intake, str(path), document)
+    choices = _choices(intake.options, path, document, earlier, label_tiers)
     stamp = stamp_of(content, document, choices)
     arrivals = reading.arrivals(project, choices, earlier, stamp)
-    if reading.outside and 2 * len(reading.outside) > len(arrivals):
-        raise EarmarkError(
-            f"{path} does not fit its audio, {media.name}; put the right recording beside it under the same "
-            f"name (on the command line, give it with --media). {reading.outside[0]}"
-        )
     arrivals = yield from _on_channels(intake, recording, arrivals)
     with project.transaction():
         project.recordings.add([recording])
-        merge(intake, path, arrivals, stamp)
+        labelling = Labelling(intake, document, recording, arrivals, reading.item)
+        arrivals = labelling.run(label_tiers)
+        reading.problems += labelling.problems
+        reading.conclude(intake, len(arrivals))
+        merge_with_sounds(intake, path, arrivals, stamp)
         if document.format != "subtitles" and _is_news(project, recording, document.format, stamp, earlier):
             details = {"tiers": stamp.chosen, "content": stamp.content, "media": media.name}
             project.originals.keep(path, content, document.format, recording.id, details)
     intake.companions.update(other_media(path, document, intake.audio, media))
-    intake.report.problems += [f"{path}: {problem}" for problem in reading.outside + reading.problems]
-    if not choices and any(tier.filled for tier in document.tiers if not tier.name.startswith(DRAFT_PREFIX)):
+    unread = (tier for name, tier in document.named.items() if not is_own(name) and name not in label_tiers)
+    if not choices and any(tier.filled for tier in unread):
         intake.report.notes.append(
             f"No tier of {path.name} looks like a transcription; "
             "import it again and choose one (on the command line, with --tier)."
@@ -127,11 +120,31 @@ def content_digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:20]
 
 
-class _Reading:
-    def __init__(self, path: Path, document: Document, recording: Recording, origin: float) -> None:
-        self._path, self._document, self._recording, self._origin = path, document, recording, origin
-        self.outside: list[str] = []  # annotations past the audio's ends
+class Reading:
+    """An annotation file against its audio."""
+
+    def __init__(self, intake: Intake, path: Path, document: Document) -> None:
+        media = intake.options.media_by_file.get(path)
+        media = media or find_media(path, document, intake.audio, intake.project)
+        if not media:
+            raise EarmarkError(
+                f"The audio for {path} was not found; put it beside the file, "
+                "or import again and choose it (on the command line, with --media)."
+            )
+        link = link_for(document, media)
+        self._path, self._document, self._origin = path, document, link.origin if link else 0.0
+        self.media, self.recording = media, _recording(intake, path, media.resolve())
+        self._outside: list[str] = []  # annotations past the audio's ends
         self.problems: list[str] = []
+
+    def conclude(self, intake: Intake, inside: int) -> None:
+        """Report what was left out, or refuse the file if that is too much."""
+        if 2 * len(self._outside) > inside:
+            raise EarmarkError(
+                f"{self._path} does not fit its audio, {self.media.name}; put the right recording beside it "
+                f"under the same name (on the command line, give it with --media). {self._outside[0]}"
+            )
+        intake.report.problems += [f"{self._path}: {problem}" for problem in self._outside + self.problems]
 
     def arrivals(
         self, project: Project, choices: Sequence[TierChoice], earlier: Sequence[Exchange], stamp: Stamp
@@ -141,9 +154,9 @@ class _Reading:
             texts = {TRANSCRIPT: one.text} | (
                 {} if one.translation is None else {TRANSLATION: one.translation}
             )
-            if item := self._item(one.choice.transcript, one.span, one.speaker):
-                people.append(Arrival(item, self._recording, texts))
-        named, recording = self._document.named, self._recording.id
+            if item := self.item(one.choice.transcript, one.span, one.speaker):
+                people.append(Arrival(item, self.recording, texts))
+        named, recording = self._document.named, self.recording.id
         drafted = [name for name in named if name.startswith(f"{DRAFT_PREFIX} (")]
         if not drafted:
             return people
@@ -160,14 +173,14 @@ class _Reading:
             home = name[name.index("(") + 1 : name.rfind(")")]
             words = named.get(draft_tiers(home)[1])
             for span in named[name].filled:
-                if item := self._item(
+                if item := self.item(
                     home if home in speakers else "", span, speakers.get(home, named[name].speaker)
                 ):
                     spelled = joined(word.text for word in words.within(span)) if words else ""
                     # With no mark it may be a colleague's file, so the words decide where there are any.
                     text = exported.edit(item, span.text, spelled, ours and bool(stamp.mark or not words))
                     unsure += text is None
-                    drafts.append(Arrival(item, self._recording, {TRANSCRIPT: text or ""}))
+                    drafts.append(Arrival(item, self.recording, {TRANSCRIPT: text or ""}))
         if unsure:
             self.problems.append(
                 f"{counted(unsure, 'draft')} from another project may have been edited, and were left out; "
@@ -175,8 +188,8 @@ class _Reading:
             )
         return with_drafts(people, drafts, exported)
 
-    def _item(self, tier: str, span: Annotation, speaker: str) -> Item | None:
-        recording = self._recording
+    def item(self, tier: str, span: Annotation, speaker: str, kind: Kind = Kind.UTTERANCE) -> Item | None:
+        recording = self.recording
         start, end = span.start + self._origin, span.end + self._origin
         where = f"The annotation “{span.text.strip()[:30]}” on tier {tier} was left out"
         if round(end, 3) <= round(start, 3):
@@ -185,12 +198,10 @@ class _Reading:
         try:
             start, end = checked_span(recording.path, recording.duration, max(start, 0.0), end)
         except EarmarkError as error:
-            self.outside.append(f"{where}: {error}")
+            self._outside.append(f"{where}: {error}")
             return None
-        name = span_id(Kind.UTTERANCE, recording.id, None, start, end)
-        return Item(
-            name, recording.id, start, end, speaker=speaker, source={"file": self._path.name, "tier": tier}
-        )
+        name, source = span_id(kind, recording.id, None, start, end), {"file": self._path.name, "tier": tier}
+        return Item(name, recording.id, start, end, speaker=speaker, kind=kind, source=source)
 
 
 def _recording(intake: Intake, path: Path, media: Path) -> Recording:
@@ -203,16 +214,18 @@ def _recording(intake: Intake, path: Path, media: Path) -> Recording:
 
 
 def _choosable(document: Document, name: str) -> bool:
-    return document.named[name].timing != Timing.POINTS and not name.startswith(DRAFT_PREFIX)
+    return document.named[name].timing != Timing.POINTS and not is_own(name)
 
 
-def _proposed(document: Document, earlier: Sequence[Exchange]) -> list[TierChoice]:
+def _proposed(
+    document: Document, earlier: Sequence[Exchange], labels: Sequence[str] = ()
+) -> list[TierChoice]:
     stamps = [one.stamp for one in earlier if one.stamp and document.format != "subtitles"]
-    return tiers.propose(document, stamps)
+    return tiers.propose(document, stamps, labels)
 
 
 def _choices(
-    options: ImportOptions, path: Path, document: Document, earlier: Sequence[Exchange]
+    options: ImportOptions, path: Path, document: Document, earlier: Sequence[Exchange], labels: Sequence[str]
 ) -> list[TierChoice]:
     names = [name for name in document.named if _choosable(document, name)]
     if path in options.tiers_by_file:
@@ -224,7 +237,7 @@ def _choices(
         choices = [TierChoice(name, tiers.translation_of(document, name, set(wanted))) for name in wanted]
         choices = choices or [TierChoice(options.tiers[0])]
     else:
-        return _proposed(document, earlier)
+        return _proposed(document, earlier, labels)
     for name in filter(None, (name for choice in choices for name in astuple(choice))):
         if name not in names:
             raise EarmarkError(f"{path} has no tier called {name}; it has {', '.join(names) or 'none'}.")

@@ -24,6 +24,8 @@ class ImportReport:
     files: int = 0  # read without fault
     utterances: int = 0  # new ones
     transcripts: int = 0  # new or changed ones
+    sounds: int = 0  # new segments
+    labels: int = 0  # new or changed ones
     conflicts: int = 0
     problems: list[str] = field(default_factory=list)  # a sentence for each thing left out
     notes: list[str] = field(default_factory=list)  # what else was done, and under which assumptions
@@ -33,6 +35,8 @@ class ImportReport:
             f"Added {counted(self.utterances, 'utterance')} and {counted(self.transcripts, 'transcript')}."
         )
         sentences = [added] if self.utterances or self.transcripts else []
+        more = [counted(n, noun) for n, noun in ((self.sounds, "sound"), (self.labels, "label")) if n]
+        sentences += [f"Added {' and '.join(more)}."] if more else []
         sentences = sentences + self.notes or ["Nothing new was added."]
         if self.conflicts:
             sentences.append(

@@ -7,7 +7,18 @@ from pathlib import Path
 
 from earmark.corpus.answers import new_answer
 from earmark.corpus.exchanges import Stamp
-from earmark.corpus.records import TRANSCRIPT, TRANSLATION, How, Item, Recording, digest, same_text
+from earmark.corpus.label_sets import tidy
+from earmark.corpus.records import (
+    TRANSCRIPT,
+    TRANSLATION,
+    How,
+    Item,
+    Kind,
+    Recording,
+    digest,
+    is_label,
+    same_text,
+)
 from earmark.formats.annotations import joined
 from earmark.loop.importing import merging_cuts
 from earmark.loop.importing.intake import Intake
@@ -53,7 +64,7 @@ class _Merge:
         self._ever = {item.id: item for item in (*live, *retired)}
         self._retired = {item.id for item in retired}
         held = self._state()
-        self._absent = [item for item in live if item.id not in held]
+        self._absent = [item for item in live if item.id not in held and item.kind != Kind.SOUND]
         self._ancestors = project.exchanges.ancestors(recording, source, held, stamp)
         self._last = project.exchanges.last_import(recording, source, stamp) if stamp else {}
         # The items that the file is known to have held. A table with no text leaves no trace but re-cuts.
@@ -72,7 +83,8 @@ class _Merge:
             old, new = (old, [a for a in new if a.item.id in revived]) if revived else (own, new)
         cuts, refused = self._cuts(old, new) if new else ({}, set())
         plain = [a for a in current if a.item.id not in cuts and a.item.id not in refused]
-        self._report.utterances += self._project.items.add(arrival.item for arrival in plain)
+        self._report.utterances += self._project.items.add(a.item for a in plain if a.item.kind != Kind.SOUND)
+        self._report.sounds += self._project.items.add(a.item for a in plain if a.item.kind == Kind.SOUND)
         state = self._state()
         for arrival in plain:
             # A second, different row for one utterance has no ancestor, so it is a conflict.
@@ -119,7 +131,7 @@ class _Merge:
         """The re-cuts, and the new items that are refused because they would cut up a transcript."""
         texts = {item.id: next(iter(self._bases([item], TRANSCRIPT)), "") for item in old}
         texts |= {arrival.item.id: arrival.texts.get(TRANSCRIPT, "") for arrival in new}
-        blank = {arrival.item.id for arrival in new if not any(arrival.texts.values())}
+        blank = {a.item.id for a in new if not any(v for task, v in a.texts.items() if not is_label(task))}
         links = merging_cuts.successors(old, [arrival.item for arrival in new], texts)
         cuts = merging_cuts.recuts(old, links)
         refused = {
@@ -149,7 +161,10 @@ class _Merge:
         for heir, cut in cuts.items():
             bases = {task: self._bases(cut.bequeathed, task) for task in (TRANSCRIPT, TRANSLATION)}
             merging_cuts.hand_on(project, cut, new[heir].texts, bases)
-            self._merge_texts(new[heir], heir, cut.bequeathed)
+            # A text goes to one heir, and a label to each.
+            for labels, was in ((False, cut.bequeathed), (True, [self._ever[p] for p in cut.item.parents])):
+                texts = {task: text for task, text in new[heir].texts.items() if is_label(task) == labels}
+                self._merge_texts(replace(new[heir], texts=texts), heir, was)
             for conflict in (conflict for item in cut.bequeathed for conflict in disputes[item.id]):
                 theirs = replace(conflict.theirs, id=digest(conflict.theirs.id, heir, "open"), item=heir)
                 if ours := project.answers.get(heir, theirs.task):
@@ -176,16 +191,23 @@ class _Merge:
         for item in items:
             family = [item.id] if item.id in self._had else lineage(item, self._ever) & self._had
             sources += sorted(family, key=lambda name: self._ever.get(name, item).start)
-        return [
-            joined(ancestor.get(name, {}).get(task, "") for name in dict.fromkeys(sources))
-            for ancestor in self._ancestors
-        ]
+        names = dict.fromkeys(sources)
+        parts = [[ancestor.get(name, {}).get(task, "") for name in names] for ancestor in self._ancestors]
+        if is_label(task):
+            return [joined(dict.fromkeys(self._spelled(task, text) for text in texts)) for texts in parts]
+        return list(map(joined, parts))
+
+    def _spelled(self, task: str, text: str) -> str:
+        """A label as its set spells that class."""
+        if not (is_label(task) and text):
+            return text.strip()
+        return self._project.label_sets.get(task).class_named(text) or tidy(text)
 
     def _merge_texts(self, arrival: Arrival, item: str, was: Sequence[Item] | None) -> None:
         """A blank never erases: files are often saved with a column or tier left out."""
         answers, name = self._project.answers, self._source.name
         for task, text in arrival.texts.items():
-            theirs = text.strip()
+            theirs = self._spelled(task, text)
             history = answers.history(item, task) if theirs else []
             ours = history[-1] if history and history[-1].given else None
             if not theirs or (ours and same_text(ours.value, theirs)):
@@ -193,13 +215,19 @@ class _Merge:
             bases = self._bases(was, task) if history and was is not None else []
             unchanged = any(same_text(base, theirs) for base in bases)
             # Either they took an edit back, or an older copy has been saved over the file.
-            undone = unchanged and ours and same_text(self._last.get(item, {}).get(task, ""), ours.value)
+            last = self._spelled(task, self._last.get(item, {}).get(task, ""))
+            undone = unchanged and ours and same_text(last, ours.value)
             if unchanged and not undone:
                 continue
             answer = new_answer(item, task, theirs, arrival.how if task == TRANSCRIPT else How.IMPORTED, name)
             if not ours or (bases and all(same_text(base, ours.value) for base in bases)):
                 answers.add([answer])
                 self._report.transcripts += task == TRANSCRIPT
+                self._report.labels += is_label(task)
             elif undone or not any(earlier.given and same_text(earlier.value, theirs) for earlier in history):
                 self._project.conflicts.add(ours, answer, name)
                 self._report.conflicts += 1
+            else:
+                continue
+            if is_label(task):
+                self._project.label_sets.add_classes(task, [theirs])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from earmark.corpus.project import Project
 from earmark.corpus.records import REMARKS, TRANSCRIPT, Item, same_text
 from earmark.formats.annotations import joined
-from earmark.loop.editing.succession import combined, given, succeed
+from earmark.loop.editing.succession import combined, given, hand_on_labels, succeed
 from earmark.loop.importing.merging_spans import Nearby, one_speaker
 
 # Less than this of an old utterance left outside the new ones is only its padding.
@@ -89,6 +89,7 @@ def hand_on(project: Project, cut: Recut, theirs: Mapping[str, str], bases: Mapp
     if cut.moved:
         answers.carry(cut.bequeathed[0].id, heir)
         return
+    hand_on_labels(project, [project.items.get(parent) for parent in cut.item.parents], cut.item)
     for task in (TRANSCRIPT, *REMARKS):
         if parts := given(project, cut.bequeathed, task):
             ours = combined(parts, heir)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from earmark.corpus.records import Item, digest
+from earmark.corpus.records import Item, Kind, digest
 from earmark.formats.annotations import SAME_SECONDS
 
 _BUCKET_SECONDS = 2
@@ -46,7 +46,7 @@ def matched(items: Sequence[Item], live: list[Item], retired: list[Item], whole:
     speakers: dict[str, str] = {}  # of those matched so far
     result = []
     for item in items:
-        if not item.recording:
+        if not item.recording or item.kind == Kind.SOUND:  # sounds are placed by a rule of their own
             result.append(item)
             continue
         twins = [

@@ -16,10 +16,13 @@ class TierChoice:
 
 @dataclass(frozen=True)
 class ImportOptions:
-    audio_only: bool = False  # leave the transcripts out
+    audio_only: bool = False  # leave the transcripts and labels out
     channel: int = MIX  # or a channel counted from 1, or EACH for one speaker on each
 
+    label_columns: tuple[str, ...] = ()  # of tables, each a label set; with none, a column called `label`
+
     # Annotation files
+    label_tiers: tuple[str, ...] = ()  # each a label set for the utterances
     tiers: tuple[str, ...] = ()  # the transcription tiers of every file that has them
     tiers_by_file: Mapping[Path, tuple[TierChoice, ...]] = field(default_factory=dict)
     media_by_file: Mapping[Path, Path] = field(default_factory=dict)  # the audio, where it was not found

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from earmark.corpus.answers import carried
 from earmark.corpus.project import Project
-from earmark.corpus.records import TRANSCRIPT, Answer, Item
+from earmark.corpus.records import TRANSCRIPT, Answer, Item, Kind
 from earmark.loop.editing.succession import inherit
 from earmark.loop.importing.intake import Intake
 from earmark.wording import counted
@@ -70,7 +70,9 @@ def merge_items(intake: Intake, colleague: Project) -> Histories:
     recut_here = (theirs.live & ours.items.keys()) - ours.live
     typing = {item for item in recut_there if project.answers.unfinished(item, TRANSCRIPT)}
     project.items.add(theirs.items.values())
-    intake.report.utterances += len(theirs.live - ours.items.keys())
+    arrived = [theirs.items[name].kind for name in theirs.live - ours.items.keys()]
+    intake.report.sounds += arrived.count(Kind.SOUND)
+    intake.report.utterances += len(arrived) - arrived.count(Kind.SOUND)
     both = set(typing)
     for item in (recut_there & ours.news(theirs)) - typing:
         way = theirs.moves(item)

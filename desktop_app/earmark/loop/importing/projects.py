@@ -8,11 +8,12 @@ from tempfile import TemporaryDirectory
 
 from earmark.corpus.lattices import Lattices
 from earmark.corpus.project import DATABASE_NAME, Project
-from earmark.corpus.records import TRANSCRIPT, Answer, same_text
+from earmark.corpus.records import TRANSCRIPT, Answer, is_label, same_text
 from earmark.errors import EarmarkError
 from earmark.loop.clips import place
 from earmark.loop.importing.intake import Intake
 from earmark.loop.importing.project_items import merge_items
+from earmark.loop.importing.project_labels import TheirSets
 from earmark.progress import Job, Progress
 
 
@@ -26,11 +27,15 @@ def import_project(intake: Intake, path: Path) -> Job[None]:
         copy = Path(shutil.copyfile(folder / DATABASE_NAME, Path(scratch, DATABASE_NAME)))
         with Project(folder, database=copy) as theirs, intake.project.transaction():
             _merge_recordings(intake.project, theirs)
+            sets = TheirSets(intake.project, theirs, with_labels=not intake.options.audio_only)
             histories = merge_items(intake, theirs)
             if not intake.options.audio_only:
-                for (item, task), history in histories.items():
-                    _merge_history(intake, intake.project.answers.history(item, task), history, folder.name)
+                for (item, _), answers in histories.items():
+                    history = list(map(sets.translated, answers))
+                    ours = intake.project.answers.history(item, history[0].task)
+                    _merge_history(intake, ours, history, folder.name)
                 intake.project.conflicts.adopt(theirs.conflicts.all())
+            sets.finish()
 
 
 def _merge_recordings(ours: Project, theirs: Project) -> None:
@@ -63,9 +68,9 @@ def _merge_history(intake: Intake, ours: Sequence[Answer], theirs: Sequence[Answ
     mine, yours = ours[-1] if ours else None, theirs[-1]
     if not mine or (_descends(theirs, ours) and yours in new):
         project.answers.add(new)
-        intake.report.transcripts += (
-            yours.task == TRANSCRIPT and yours.given and not (mine and _alike(mine, yours))
-        )
+        if yours.given and not (mine and _alike(mine, yours)):
+            intake.report.transcripts += yours.task == TRANSCRIPT
+            intake.report.labels += is_label(yours.task)
     elif _alike(mine, yours) or _descends(ours, theirs) or not yours.given:
         project.answers.add(new)
         if not _alike(mine, new[-1]):

@@ -46,7 +46,8 @@ def import_paths(folder: Path, paths: Sequence[Path], options: ImportOptions) ->
             yield from _each(intake, import_text, found.texts)
             yield from _each(intake, import_model, found.models)
         finally:
-            project.checks.reserve(TRANSCRIPT)
+            for task in (TRANSCRIPT, *(one.task for one in project.label_sets.all())):
+                project.checks.reserve(task)
         yield from draft_imported(project.folder)
         intake.report.notes += found.notes
         return intake.report

@@ -7,13 +7,17 @@ from pathlib import Path
 from statistics import median
 
 from earmark.audio.spans import checked_span
+from earmark.corpus.label_sets import LabelSet
 from earmark.corpus.records import FLAG, FLAGGED, TRANSCRIPT, TRANSLATION, Item, Kind, digest, span_id
 from earmark.errors import EarmarkError
-from earmark.formats.table import REPORTED_COLUMNS, Row, read_table
+from earmark.formats.table import LABEL, REPORTED_COLUMNS, SOUND_SET, Row, read_table
 from earmark.formats.table_cells import guarded
 from earmark.loop.exporting.tables import CHANNEL, REMARK_COLUMNS
 from earmark.loop.importing.intake import Intake
-from earmark.loop.importing.merging import Arrival, merge
+from earmark.loop.importing.label_names import folded, known_set
+from earmark.loop.importing.merging import Arrival
+from earmark.loop.importing.sounds import merge_with_sounds
+from earmark.loop.importing.tables_labels import column_named, label_columns, labelled, with_labels
 from earmark.loop.importing.utterance_ids import UTTERANCE_ID, known_ids
 from earmark.progress import Job, Progress
 from earmark.wording import counted
@@ -24,16 +28,49 @@ _UNFLAGGED = {"", "no", "n", "false", "0", "-"}
 
 
 def import_table(intake: Intake, path: Path) -> Job[None]:
-    arrivals = yield from table_arrivals(intake, path)
+    rows = read_table(path)
+    kind = _kind(intake, rows)
+    columns = label_columns(intake, path, _headings(rows), kind == Kind.SOUND) if rows else []
+    arrivals = yield from _arrivals(intake, path, rows, kind)
     if not arrivals:
         raise EarmarkError(f"{path} has no row that could be used.")
-    merge(intake, path, [one for one in arrivals if not intake.cut_later(one.item, one.recording, one.texts)])
+    arrivals = [one for one in arrivals if not intake.cut_later(one.item, one.recording, one.texts)]
+    with intake.project.transaction():
+        bare = labelled(intake, path, arrivals, columns) if arrivals else []
+        items = merge_with_sounds(intake, path, bare)
+        # An earlier import may have kept a column as it was, and that copy would go stale.
+        for column in () if intake.options.audio_only else columns:
+            if any(column in one.item.extra for one in arrivals) and all(
+                column not in a.item.extra for a in bare
+            ):
+                intake.project.items.drop_extra(items, column)
 
 
 def table_arrivals(intake: Intake, path: Path) -> Job[list[Arrival]]:
-    """One for each usable row, in order. The other rows are reported."""
+    """One for each usable row, in order, with any label still in its item's `extra`. Others are reported."""
     rows = read_table(path)
-    kind = _kind(rows)
+    return _arrivals(intake, path, rows, _kind(intake, rows))
+
+
+def sound_arrivals(intake: Intake, path: Path, label_set: LabelSet, column: str) -> Job[list[Arrival]]:
+    """The rows as segments of this set, whatever their length."""
+    rows = [replace(row, text=None) for row in read_table(path)]
+    headings = _headings(rows)
+    if SOUND_SET in headings:
+        names = {name: known_set(intake.project, name, True) for name in {r.extra[SOUND_SET] for r in rows}}
+        # Another set's segments may be taken over, but its labels answer another question.
+        own = [row for row in rows if names[row.extra[SOUND_SET]] == label_set]
+        rows = own or (rows if column else [replace(row, extra=row.extra | {LABEL: ""}) for row in rows])
+    namesake = next((name for name in headings if folded(name) == folded(label_set.name)), LABEL)
+    column = column_named(path, headings, column) if column else namesake
+    arrivals = yield from _arrivals(intake, path, rows, Kind.SOUND)
+    if not arrivals:
+        cause = intake.report.problems[0] if intake.report.problems else ""
+        raise EarmarkError(f"{path} has no row with audio that could be used. {cause}".strip())
+    return [with_labels(intake, path, one, {column: label_set}, [SOUND_SET]) for one in arrivals]
+
+
+def _arrivals(intake: Intake, path: Path, rows: Sequence[Row], kind: Kind) -> Job[list[Arrival]]:
     with_audio = any(row.audio for row in rows)
     # Times with no audio column, as ELAN and Praat write them, are of the table's namesake.
     namesake = None if with_audio else intake.audio.with_stem(path.stem, path.parent)
@@ -44,6 +81,8 @@ def table_arrivals(intake: Intake, path: Path) -> Job[list[Arrival]]:
         try:
             if audio := row.audio or (namesake if row.end is not None else None):
                 arrival = _spoken(intake, path, row, audio, kind)
+            elif kind == Kind.SOUND:
+                raise EarmarkError("it has no audio.")
             elif row.extra.get(UTTERANCE_ID) and (known := known_ids(intake).get(row.extra[UTTERANCE_ID])):
                 recording = intake.project.recordings.find(known.recording or "")
                 arrival = Arrival(known, recording, _arrival(path, row, known).texts)
@@ -107,10 +146,18 @@ def _arrival(path: Path, row: Row, item: Item) -> Arrival:
     return Arrival(item, None, {task: text for task, text in texts.items() if text is not None})
 
 
-def _kind(rows: Sequence[Row]) -> Kind:
-    spans = [
-        row.end - row.start
-        for row in rows
-        if row.start is not None and row.end is not None and row.text is None and "label" in row.extra
-    ]
-    return Kind.SOUND if spans and median(spans) < _SOUND_SECONDS else Kind.UTTERANCE
+def _headings(rows: Sequence[Row]) -> list[str]:
+    """Of the columns that can hold labels."""
+    taken = {TRANSLATION, CHANNEL, *REPORTED_COLUMNS, *REMARK_COLUMNS.values()}
+    return [name for row in rows[:1] for name in row.extra if folded(name).replace(" ", "_") not in taken]
+
+
+def _kind(intake: Intake, rows: Sequence[Row]) -> Kind:
+    spans = [r.end - r.start for r in rows if r.start is not None and r.end is not None and r.text is None]
+    headings = _headings(rows) if spans else []
+    of_sounds = [name for name in headings if known_set(intake.project, name, of_sounds=True)]
+    # Any table may call its column `label`, so that name says nothing of its kind.
+    if SOUND_SET in headings or set(of_sounds) - {LABEL}:
+        return Kind.SOUND
+    labels = {LABEL, *map(folded, intake.options.label_columns)}.intersection(map(folded, headings))
+    return Kind.SOUND if labels and median(spans) < _SOUND_SECONDS else Kind.UTTERANCE

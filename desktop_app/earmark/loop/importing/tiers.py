@@ -1,14 +1,13 @@
 """Which tiers hold the transcription, judged by name, type and content, and the utterances on them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean, median
 
 from earmark.corpus.exchanges import Stamp
 from earmark.formats.annotations import (
-    DRAFT_PREFIX,
     NOBODY,
     Annotation,
     Document,
@@ -18,6 +17,7 @@ from earmark.formats.annotations import (
     joined,
     unnumbered,
 )
+from earmark.formats.own_tiers import is_own
 from earmark.loop.importing.options import TierChoice
 
 
@@ -86,7 +86,9 @@ def stated_speaker(document: Document, name: str) -> str:
     return ""
 
 
-def propose(document: Document, earlier: Sequence[Stamp] = ()) -> list[TierChoice]:
+def propose(
+    document: Document, earlier: Sequence[Stamp] = (), labels: Collection[str] = ()
+) -> list[TierChoice]:
     """One transcription tier for each speaker. What was chosen for an `earlier` state of the file holds."""
     named = document.named
     known = max(reversed(earlier), key=lambda stamp: _likeness(stamp, document), default=None)
@@ -97,6 +99,8 @@ def propose(document: Document, earlier: Sequence[Stamp] = ()) -> list[TierChoic
             str(name): other if other in named else None for name, other in known.chosen if name in named
         }
         declined = set(known.tiers) if chosen else set()
+    declined.update(labels)
+    chosen = {name: other for name, other in chosen.items() if name not in labels}
     candidates = [name for name in named if name not in declined and _may_be_transcript(document, name)]
     for name in sorted(candidates, key=lambda name: _merit(document, name), reverse=True):
         if name not in chosen and all(_another_voice(document, name, other) for other in chosen):
@@ -145,7 +149,7 @@ def _names_translation(tier: Tier) -> bool:
 def _holds_sentences(document: Document, name: str) -> bool:
     """It has about one annotation for each stretch of time, and not one for each word of it."""
     tier, timed = document.named[name], document.named[document.timed_by(name)]
-    if tier.timing == Timing.POINTS or tier.closed or name.startswith(DRAFT_PREFIX):
+    if tier.timing == Timing.POINTS or tier.closed or is_own(name):
         return False
     counts = [count for span in timed.annotations if (count := len(tier.within(span)))]
     return tier is timed or not counts or fmean(counts) < 1.5
@@ -154,7 +158,7 @@ def _holds_sentences(document: Document, name: str) -> bool:
 def _may_be_transcript(document: Document, name: str) -> bool:
     tier = document.named[name]
     if document.format == "subtitles":
-        return not name.startswith(DRAFT_PREFIX)
+        return not is_own(name)
     role = _role(tier)
     if not _holds_sentences(document, name) or _names_translation(tier) or _OTHER.search(role):
         return False
