@@ -20,3 +20,16 @@ def test_the_demo_opens_with_a_head_start_and_a_batch_that_training_leaves_alone
         assert desk.batch() == before
         fill_batch(desk)
         assert {entry.answer.how for entry in desk.batch()} == {How.IMPORTED}
+        (calls,) = project.label_sets.all()
+        assert (calls.name, len(calls.classes), project.answers.work(calls.task).answers) == (
+            "Call type",
+            8,
+            30,
+        )
+        desk = desk.about(calls.task)
+        desk.start_batch()
+        fill_batch(desk)
+        assert {entry.answer.value for entry in desk.batch()} <= set(calls.classes)
+        project.label_sets.remove(calls.task)
+        finish(create_demo(tmp_path))
+        assert not project.label_sets.all()

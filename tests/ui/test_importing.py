@@ -87,6 +87,15 @@ def test_one_choice_of_tiers_and_media_serves_all_the_files(desk, tmp_path):
     assert desk.view.project.items.all(Kind.UTTERANCE)[-1].channel == 1
 
 
+def test_a_ticked_tier_becomes_a_label_set(desk, tmp_path):
+    eaf(tmp_path / "elan" / "a.eaf", sound(tmp_path / "elan" / "a.wav").name)
+    desk.drop(tmp_path / "elan")
+    tick(desk, desk.dialog().tiers, "notes", tier_picker.LABELS)
+    desk.push("Import")
+    desk.wait(desk.view.labelling.tabs.isVisible)
+    assert texts(desk, desk.view.project.label_sets.named("notes").task) == {"<b>notes of a"}
+
+
 def test_dropped_lattices_make_a_project_that_needs_no_encoder_or_audio(user, tmp_path):
     (folder := tmp_path / "decode").mkdir()
     (folder / "words.txt").write_text("<eps> 0\nwa 1\nma 2\num 3\n")

@@ -104,6 +104,16 @@ class User:
                 script[self.view.project.recordings.get(self.item.recording).path.name, self.item.start]
             )
 
+    def make_set(self, name, classes, of_sounds=False):
+        """Returns its page."""
+        self.choose("New label set")
+        dialog = self.dialog()
+        dialog.name.setText(name)
+        dialog.kind.setCurrentIndex(int(of_sounds))
+        dialog.classes.setPlainText(classes)
+        self.push("Create")
+        return self.view.labelling.page
+
     def click(self, widget, at=None):
         assert widget.isVisible()
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=at or widget.rect().center())

@@ -55,8 +55,8 @@ class ProjectSettings(QObject):
     def _save(self, author: str, changes: dict[str, Any]) -> None:
         view = self._view
         self._preferences.author = author
-        for page in (view, *view.labelling.pages.values()):
-            page.hand.desk.author = author
+        for hand in view.hands:
+            hand.desk.author = author
         encoder = changes.pop("encoder", None)
         if changes:
             self._apply(**changes)
@@ -70,8 +70,8 @@ class ProjectSettings(QObject):
         change_settings(self._project, **changes)
         view.notices.withdraw("stretches")
         if changes.keys() & _PICKING:
-            for page in (view, *view.labelling.pages.values()):
-                page.hand.rerank()
+            for hand in view.hands:
+                hand.rerank()
         if changes.keys() - _PICKING:
             view.encoders.remind()
             view.trainer.restart()

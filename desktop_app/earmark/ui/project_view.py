@@ -80,6 +80,10 @@ class ProjectView(QWidget):
         self._layout = LayoutMemory(self, shell.preferences)
         self._connect()
 
+    @property
+    def hands(self) -> list[Hand]:
+        return [self.hand, *(page.hand for page in self.labelling.pages.values())]
+
     def start(self, new: bool, paths: list[Path] | None) -> None:
         """`paths` are imported first, since they may be lattices, which need no encoder."""
         if settings_of(self.project).demo:

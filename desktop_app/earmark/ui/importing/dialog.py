@@ -52,6 +52,7 @@ class ImportDialog(Dialog):
             audio_only=self.audio_only.isChecked(),
             channel=self.channel.currentData(),
             tiers_by_file=self.tiers.chosen() if self.tiers else {},
+            label_tiers=tuple(self.tiers.labels) if self.tiers else (),
             media_by_file=self.media.chosen if self.media else {},
         )
         try:

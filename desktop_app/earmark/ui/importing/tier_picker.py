@@ -1,4 +1,4 @@
-"""Which tiers hold the transcription and its translation. One choice serves all files with the same tiers."""
+"""Which tiers hold the transcription, translation and labels. One choice serves all files with the same tiers."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,8 +11,8 @@ from earmark.loop.importing.planning import TierGroup
 from earmark.ui.widgets import column, label, tooltip
 from earmark.wording import counted
 
-TRANSCRIPTION, TRANSLATION, NAME, SPEAKER, COUNT, SAMPLE = range(6)
-_TITLES = ("Transcription", "Translation", "Tier", "Speaker", "Filled", "Sample")
+TRANSCRIPTION, TRANSLATION, LABELS, NAME, SPEAKER, COUNT, SAMPLE = range(7)
+_TITLES = ("Transcription", "Translation", "Labels", "Tier", "Speaker", "Filled", "Sample")
 _TICKS = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 _WIDEST = 200  # pixels, for a name
 _NAMED = 20  # files in a tooltip
@@ -56,6 +56,7 @@ class TierPicker(QWidget):
         self._groups = groups
         self._choices = [list(group.proposed) for group in groups]
         self._changed: set[int] = set()
+        self.labels: list[str] = []  # the tiers that each become a label set
         self.group = QComboBox()
         self.group.setAccessibleName("Files")
         self.group.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -68,8 +69,9 @@ class TierPicker(QWidget):
         self.table.setUniformRowHeights(True)
         self.table.setAccessibleName("Tiers")
         self.table.setHeaderLabels(_TITLES)
-        self.table.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)  # keys reach both ticks
+        self.table.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)  # keys reach every tick
         self.table.header().setSectionResizeMode(SAMPLE, QHeaderView.ResizeMode.Stretch)
+        self.table.setColumnHidden(LABELS, len(groups) > 1)  # every file must have a tier of labels
         self.table.setMinimumHeight(150)
         self._outcome = label(role="quiet", wrap=True)
         files = self.group if groups[1:] else label(_title(groups[0]), wrap=True)
@@ -86,7 +88,7 @@ class TierPicker(QWidget):
         self.table.clear()
         for tier in self._groups[at].tiers:
             line = QTreeWidgetItem(
-                ["", "", tier.name, tier.speaker, f"{tier.count:,}", "  |  ".join(tier.samples)]
+                ["", "", "", tier.name, tier.speaker, f"{tier.count:,}", "  |  ".join(tier.samples)]
             )
             for place in (NAME, SPEAKER, SAMPLE):
                 line.setToolTip(place, tooltip(line.text(place)))
@@ -104,7 +106,10 @@ class TierPicker(QWidget):
     def _ticked(self, line: QTreeWidgetItem, place: int) -> None:
         at, name = self.group.currentIndex(), line.text(NAME)
         choices = _without(self._choices[at], name)
-        if line.checkState(place) == _TICKS[True]:
+        self.labels = [one for one in self.labels if one != name]
+        if line.checkState(place) == _TICKS[True] and place == LABELS:
+            self.labels.append(name)
+        elif line.checkState(place) == _TICKS[True]:
             add = _with_transcription if place == TRANSCRIPTION else _with_translation
             choices = add(self._groups[at], choices, name)
         self._choices[at] = choices
@@ -119,6 +124,7 @@ class TierPicker(QWidget):
         for line in self._lines():
             line.setCheckState(TRANSCRIPTION, _TICKS[line.text(NAME) in transcripts])
             line.setCheckState(TRANSLATION, _TICKS[line.text(NAME) in translations])
+            line.setCheckState(LABELS, _TICKS[line.text(NAME) in self.labels])
         self.table.blockSignals(False)
         taken = [
             one.transcript + (f", translated in {one.translation}" if one.translation else "")

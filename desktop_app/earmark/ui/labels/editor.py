@@ -91,7 +91,7 @@ class LabelEditor(Panel):
             action.setEnabled(card is not None)
         self._withdraw.setEnabled(bool(card and card.answer))
         self.timeline.setVisible(bool(card and card.item.recording))
-        self.picker.field.setText("")  # which also forgets the typing, for Undo
+        self.picker.clear()
         self.refresh()
 
     def _say_state(self) -> None:

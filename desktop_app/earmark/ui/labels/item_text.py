@@ -48,10 +48,9 @@ class ItemText(QScrollArea):
 
     def show_item(self, item: Item) -> None:
         text, remark, drafted = words_of(self._project, item)
-        font = scaled(script_of(self._project).font(), 1 if item.recording else _LARGER)
-        font.setItalic(drafted)
-        self.text.setFont(font)
-        set_role(self.text, "quiet" if drafted else "")
+        self.text.setStyleSheet(f"font-style: {'italic' if drafted else 'normal'}")
+        self.text.setFont(scaled(script_of(self._project).font(), 1 if item.recording else _LARGER))
+        set_role(self.remark, "warning" if drafted else "quiet")
         for part, words in ((self.text, text), (self.remark, remark)):
             part.setText(words)
             part.setVisible(bool(words))

@@ -85,6 +85,7 @@ class LabelPage(QWidget):
         hand.changed.connect(self._after_answer.start)
         hand.batch_finished.connect(self.trainer.request)
         self.editor.transport.locate_asked.connect(view.recordings.locate)
+        shell.status_bar.labelling.stop_asked.connect(self.trainer.stop)
         self.trainer.landed.connect(self._landed)
         self.trainer.moved_on.connect(self.progress.measure)
         for signal in (self.trainer.failed, self.progress.failed):
@@ -97,6 +98,15 @@ class LabelPage(QWidget):
             self._load_sound(asked=False)
         self.editor.refresh()
         self._measure()
+        self._train()
+
+    def redrafted(self) -> None:
+        """The recogniser has a new model, and utterances with no transcript are read by its drafts."""
+        if self.hand.card and not self._of_sounds:
+            self.editor.words.show_item(self.hand.card.item)
+            self._train()
+
+    def _train(self) -> None:
         if self._project.answers.work(self.task).answers:
             self.trainer.request()
 

@@ -48,6 +48,7 @@ class Labelling(QWidget):
             add("switch", "Next &tab", partial(self._step, 1), "Ctrl+PgDown"),
             add("switch", "&Previous tab", partial(self._step, -1), "Ctrl+PgUp"),
         ]
+        view.trainer.landed.connect(self._redrafted)
         self.tabs.currentChanged.connect(lambda at: self._choose(self._tasks[at]))
 
     @property
@@ -82,6 +83,10 @@ class Labelling(QWidget):
     def release(self) -> None:
         for page in self.pages.values():
             page.release()
+
+    def _redrafted(self) -> None:
+        if self.page:
+            self.page.redrafted()
 
     def _step(self, by: int) -> None:
         self._choose(self._tasks[(self._tasks.index(self.task) + by) % len(self._tasks)])

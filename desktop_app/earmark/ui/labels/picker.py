@@ -146,6 +146,8 @@ class ClassPicker(QWidget):
         return not (self.field.text() or self.current or self.list.underMouse())
 
     def offer(self, classes: Sequence[str], guesses: Mapping[str, float], saved: str) -> None:
+        """What the user has marked stays marked."""
+        marked = self.current
         self.keys, self.guesses, self.saved = number_keys(classes), guesses, saved
         self._ranked = list(dict.fromkeys([*guesses, *classes]))
         hint = (
@@ -153,6 +155,12 @@ class ClassPicker(QWidget):
         )
         self.field.setPlaceholderText(hint)
         self._narrow()
+        if marked in self.shown:
+            self.list.setCurrentIndex(self._model.index(self.shown.index(marked)))
+
+    def clear(self) -> None:
+        self.field.setText("")  # which also forgets the typing, for Undo
+        self._model.setStringList([])
 
     def step(self, by: int) -> None:
         at = min(max(self.list.currentIndex().row() + by, 0), self._model.rowCount() - 1)

@@ -63,9 +63,9 @@ class _SetDialog(Dialog):
         self._form.addRow("", self.preview)
         left = column(self._form, row(self.advanced, None, aside))
         buttons = [button("Cancel", self.reject), button(verb, self._save, "primary")]
+        for form in self.recipes.values():
+            form.hide()
         self.present(row(left, *self.recipes.values(), spacing=24), buttons=buttons, aside=self.trouble)
-        self._follow()
-        self.resize(self.sizeHint())
         self.name.setFocus()
 
     def _follow(self) -> None:

@@ -110,7 +110,7 @@ class Matrix:
             for x, count in enumerate(row):
                 if y in place or x in place:  # among the rest, right and wrong would share a cell
                     counts[place.get(y, -1)][place.get(x, -1)] += count
-        names = [*(self.names[at] for at in kept), f"({len(self.names) - len(kept)} others)"]
+        names = [*(self.names[at] for at in kept), "(rest)"]
         return replace(self, names=names, counts=counts)
 
 

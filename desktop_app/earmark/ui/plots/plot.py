@@ -18,7 +18,7 @@ _DASHES = ((), (4, 2), (1, 2), (6, 2, 1, 2), (9, 3), (4, 2, 1, 2, 1, 2), (2, 4))
 _MOST_DOTS = 40
 _FEWEST_ROWS = 6  # so that two bars are not drawn huge
 _NAME_WIDTH = 220
-_COLUMNS_WIDTH = 460  # that the names under a matrix can count on
+_MATRIX_WIDTH = 720  # that its names, beside it and under it, can count on
 
 
 class _Sample(pg.ItemSample):
@@ -177,7 +177,7 @@ class Plot(pg.PlotWidget):
         """Names too long to stand under their columns are numbered."""
         look, size = self._look, len(figure.names)
         rows = columns = [_one_line(name) for name in figure.names]
-        if size * max(map(QFontMetrics(self._small).horizontalAdvance, rows)) > _COLUMNS_WIDTH:
+        if (size + 1) * max(map(QFontMetrics(self._small).horizontalAdvance, rows)) > _MATRIX_WIDTH:
             columns = [str(at + 1) for at in range(size)]
             rows = [f"\u2068{name}\u2069  {number}" for name, number in zip(rows, columns, strict=True)]
         self._name_rows(rows, margin=40)
