@@ -37,7 +37,7 @@ def train_kernel(points: np.ndarray, labels: np.ndarray) -> Job[KernelModel]:
     order = _interleaved(labels)
     points, labels = points[order], labels[order]
     centres = points[:_MOST_CENTRES]
-    targets = np.float32(labels[:, None] == np.arange(labels.max() + 1))
+    targets = np.eye(labels.max() + 1, dtype=np.float32)[labels]
     root = cholesky(_kernel(centres, centres) + _JITTER * np.eye(len(centres), dtype=np.float32), lower=True)
     gram, moments = _RIDGE * np.eye(len(centres)), np.zeros((len(centres), targets.shape[1]))
     for end in reversed(range(len(points), 0, -_BLOCK)):

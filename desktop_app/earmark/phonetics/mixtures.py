@@ -52,19 +52,19 @@ def fit_mixtures(points: np.ndarray, labels: np.ndarray) -> Mixtures:
     fitted = [_fit_class(group, pooled) for group in groups]
     return Mixtures(
         np.repeat(np.arange(len(groups)), [len(one.means) for one in fitted]),
-        np.float32(np.concatenate([one.log_weights for one in fitted]) - np.log(len(points))),
-        np.float32(np.concatenate([one.means for one in fitted])),
-        np.float32(np.concatenate([one.whiteners for one in fitted])),
+        np.concatenate([one.log_weights - np.log(len(points)) for one in fitted], dtype=np.float32),
+        np.concatenate([one.means for one in fitted], dtype=np.float32),
+        np.concatenate([one.whiteners for one in fitted], dtype=np.float32),
     )
 
 
 def _fit_class(points: np.ndarray, pooled: np.ndarray) -> Mixtures:
     """EM, from a split across the direction of greatest spread. Its weights are counts."""
     whole = _estimate(points, np.ones((len(points), 1)), pooled)
-    centred = points - whole.means
-    side = centred @ np.linalg.eigh(centred.T @ centred).eigenvectors[:, -1] > 0
     if len(points) < _TWO_COMPONENTS:
         return whole
+    centred = points - whole.means
+    side = centred @ np.linalg.eigh(centred.T @ centred).eigenvectors[:, -1] > 0
     shares = np.column_stack([side, ~side]).astype(float)
     for _ in range(_ROUNDS):
         if shares.sum(axis=0).min() < 2:  # the points are all alike, or all but a stray one

@@ -16,7 +16,7 @@ from scipy.special import log_softmax
 from earmark.phonetics.mixtures import Mixtures
 
 SCALE = 0.3
-_STIFFNESS = 10.0  # the prior's precision, for a step in standard deviations
+STIFFNESS = 10.0  # the prior's precision, for a step in standard deviations
 _ITERATIONS = 30
 
 
@@ -55,7 +55,7 @@ class Objective:
         pulls = by_joint.T @ self._points - by_raise * start.means
         by_step = np.einsum("kd,kde->ke", pulls, start.whiteners) - by_raise * steps
         gradient = np.hstack([by_step, by_raise]).ravel()
-        return value - 0.5 * _STIFFNESS / n * flat @ flat, gradient - _STIFFNESS / n * flat
+        return value - 0.5 * STIFFNESS / n * flat @ flat, gradient - STIFFNESS / n * flat
 
     def moved(self, flat: np.ndarray) -> Mixtures:
         start = self._start

@@ -31,5 +31,5 @@ def plp_vector(frames: np.ndarray, start: float, end: float) -> np.ndarray:
 
 
 def mean_frame(frames: np.ndarray, frame_seconds: float, start: float, end: float) -> np.ndarray:
-    """(width,). An encoder's frames know their surroundings already: keeping the parts apart gained nothing."""
+    """(width,). An encoder's frames know their surroundings, so keeping the parts apart gains nothing."""
     return part_means(frames, frame_seconds, start, end)[1:-1].mean(axis=0)

@@ -86,7 +86,8 @@ class SoundFeatures:
         return list(windows.values())
 
     def _store(self, windows: Sequence[tuple[Item, list[Item]]]) -> Job[None]:
-        vectors, placed = {}, []
+        vectors: dict[str, np.ndarray] = {}
+        placed = []
         for window, items in windows:
             try:
                 frames = plp(read(clip_of(self._project, window), RATE))

@@ -93,7 +93,8 @@ class SoundLearner:
         return SoundModel(classes, self._encoder, classifier)
 
     def predict(self, model: SoundModel, items: Sequence[Item]) -> Job[dict[str, Prediction]]:
-        guesses, counts = {}, model.classifier.counts
+        guesses: dict[str, Prediction] = {}
+        counts = model.classifier.counts
         for at in range(0, len(items), _CHUNK):
             heard, vectors = yield from self._source(model.encoder).load(items[at : at + _CHUNK])
             probabilities = model.classifier.probabilities(vectors, _speakers(heard))
@@ -119,7 +120,7 @@ class SoundLearner:
             raise EarmarkError(f"{path} is a model that labels utterances, not sounds.")
         try:
             return _checked(stored)
-        except (KeyError, ValueError, TypeError, IndexError) as error:
+        except (KeyError, ValueError, TypeError, IndexError, ArithmeticError) as error:
             raise EarmarkError(f"{path} is not an Earmark model, or is damaged.") from error
 
     def close(self) -> None:
