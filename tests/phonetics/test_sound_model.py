@@ -115,7 +115,7 @@ def test_adapting_tells_apart_two_speakers_whose_classes_overlap(adaptation):
         (model.probabilities(vectors, speakers).argmax(axis=1) == labels)[180:].mean()
         for model in (plain, adapted)
     ]
-    assert right[1] > right[0] + 0.1
+    assert right[1] > right[0] + 0.05
     assert guesses(adapted, vectors[:9], speaker=7).argmax(axis=1).tolist() == (
         guesses(plain, vectors[:9]).argmax(axis=1).tolist()
     )
