@@ -1,18 +1,22 @@
 import csv
+import shutil
 import time
 from dataclasses import replace
+from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 import pytest
 
 from earmark.corpus.orthography import Orthography
+from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT
 from earmark.errors import EarmarkError
 from earmark.lattice.network import Slot
 from earmark.loop.exporting.run import export
 from earmark.loop.finding.hits import Marked
 from earmark.loop.finding.search import Query, Searcher
-from earmark.loop.lexicon.hearing import weigh
+from earmark.loop.lexicon.hearing import hear_variants, weigh
 from earmark.loop.lexicon.readings import own_readings, typed_value
 from earmark.loop.respelling import change_orthography
 from earmark.loop.settings import change_settings, settings_of
@@ -132,3 +136,18 @@ def test_the_sound_decides_between_a_word_and_its_variant():
 
     assert weighed(["", "", *"ko ampa"]).chances["ampa"] > 0.9 > 0.1 > weighed("ko anpa").chances["ampa"]
     assert (weighed(["", "", *"ko ampa"]).frame, weighed("ko")) == (5, None)
+
+
+def test_a_trained_model_hears_a_variant_where_the_word_was_typed(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "released" / "format-1.zip", tmp_path)
+    folder = tmp_path / "project"
+    with Project(folder) as project:
+        values = tuple((letter, letter) for letter in ascii_lowercase)
+        change_orthography(project, replace(settings_of(project).orthography, ipa=values))
+        # The transcript now claims a voiceless sound where the recording has a voiced one.
+        taught = next(one for one in project.answers.current(TRANSCRIPT).values() if " bill" in one.value)
+        answer(project, taught.item, taught.value.replace(" bill", " pill", 1))
+    heard = finish(hear_variants(folder, "pill"))
+    (hit,) = heard.hits["bill"]
+    assert (heard.tokens, hit.listed.id, hit.start > 0) == (1, taught.item, True)
+    assert hit.note.endswith("heard as generated bill")

@@ -5,7 +5,7 @@ import pytest
 
 from earmark.corpus.orthography import Orthography
 from earmark.phonetics.gestures import LIPS, TIP, VELUM, Score
-from earmark.phonetics.patterns import followed, sound_of, without_silent_gaps, written
+from earmark.phonetics.patterns import audible, followed, sound_of, written
 from earmark.phonetics.phones import SEGMENTS, phones_of
 from earmark.phonetics.pronouncing import NoValueError, Pronouncer
 from earmark.phonetics.variants import MOST_SWAPS, variants
@@ -43,7 +43,7 @@ def heard(score, patterns):
     sounds = (sound_of(score.postures, patterns[0]),)
     for pattern in patterns[1:]:
         sounds = followed(sounds, score.postures, pattern, sound_of(score.postures, pattern))
-    return said(written(without_silent_gaps(sounds, score.postures), score))
+    return said(written(audible(sounds, score.postures), score))
 
 
 def orders(rows):
@@ -109,7 +109,7 @@ def test_no_gesture_comes_from_nowhere():
     assert not [text for text in nearest("atka", 10_000) if set(text) & set("mnŋãpbs")]
 
 
-@pytest.mark.parametrize("ipa", ["an", "np", "ta", "ku", "aha", "ala", "nd", "bab", "alb"])
+@pytest.mark.parametrize("ipa", ["an", "np", "ta", "ku", "aha", "ala", "nd", "bab", "alb", "ma"])
 def test_costs_match_brute_force(ipa):
     found = list(variants(score_of(ipa)))
     assert {said(each.written): each.cost for each in found} == brute_force(score_of(ipa))

@@ -1,10 +1,13 @@
 from earmark.corpus.project import Project
+from earmark.corpus.records import TRANSCRIPT
 from earmark.loop.settings import settings_of
 from earmark.phonetics.gestures import LIPS
 from earmark.ui.lexicon.page import LexiconPage
 from earmark.ui.writing.alphabet_table import IPA_COLUMN
+from tests.factories import answer
+from tests.loop.test_lexicon import VALUED
 from tests.ui.test_writing import CTRL, open_dialog, opened_with
-from tests.ui.user import Key
+from tests.ui.user import Key, make_project
 
 
 def click_row(user, table, wanted, column=0):
@@ -70,3 +73,21 @@ def test_from_letters_without_values_to_hearing_a_variant(user, tmp_path):
     assert [hit.note for hit in search.list.hits] == ["", "its dictionary form", "its dictionary form"]
     user.click(search.variants)
     user.wait(lambda: len(search.list.hits) == 1)
+
+
+def test_the_desk_offers_the_dictionary_form_of_a_typed_variant(user, tmp_path):
+    folder = make_project(tmp_path, rows=12, batch_size=5, orthography=VALUED)
+    with Project(folder) as project:
+        checks = project.checks.all(TRANSCRIPT)
+        answer(
+            project, next(item.id for item in project.items.all("utterance") if item.id not in checks), "anpa"
+        )
+    user.open(folder)
+    while user.view.hand.card.check:
+        user.enter("ko")
+    suggesting = user.editor.suggesting
+    user.wait(lambda: not suggesting.help.loading)
+    user.type("ko ampa")
+    assert suggesting.strip.accessibleDescription() == "1 anpa (dictionary form)"
+    user.press(Key.Key_1, CTRL)
+    assert user.editor.text() == "ko anpa"

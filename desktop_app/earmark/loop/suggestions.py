@@ -132,7 +132,8 @@ class Suggester:
         if not end:
             return Offer(text)
         related = self._related(text, end)
-        offer = self._completed(text, end, marked, CHOICES - len(related))
+        offer = self._completed(text, end, marked, CHOICES - bool(related))
+        related = related[: CHOICES - len(offer.choices)]
         notes = tuple("generated variant" if each.generated else "dictionary form" for each in related)
         return replace(offer, choices=offer.choices + tuple(each.text for each in related), notes=notes)
 

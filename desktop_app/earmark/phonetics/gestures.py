@@ -1,4 +1,4 @@
-"""A word as a score of articulatory gestures (Browman and Goldstein, 1992), from its phones' features.
+"""A word as a score of articulatory gestures, from its phones' features.
 
 In the dictionary form each gesture lasts as long as its segment, so edges lie only at the boundaries. Where
 an articulator goes straight from one gesture to the next, the offset and the onset are one edge.

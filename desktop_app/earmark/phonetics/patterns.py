@@ -2,7 +2,8 @@
 
 The narrowest constriction is heard. It is nasal, voiced or rounded if it is so for any part of its length,
 except that the nasal and the oral part of a closure are two sounds. A tongue-tip closure that is released
-behind another closure takes that one's place. An open gap between two consonants is a schwa.
+behind another closure takes that one's place. An open gap between two consonants is a schwa, and
+nothing is heard of a closure that waits in silence for the velum to open.
 """
 
 import unicodedata
@@ -75,12 +76,15 @@ def joined(first: Sounds, second: Sounds) -> Sounds:
     return (*first[:-1], both, *second[1:])
 
 
-def without_silent_gaps(sounds: Sounds, postures: Sequence[Posture]) -> Sounds:
+def audible(sounds: Sounds, postures: Sequence[Posture]) -> Sounds:
     def is_heard(at: int) -> bool:
         beside = sounds[at - 1 : at + 2 : 2] if at else ()
         consonants = [each for each in beside if postures[each.segment].degree > Degree.VOWEL]
         return sounds[at].voiced and len(consonants) == 2
 
+    if len(sounds) > 2 and sounds[0].segment == GAP and sounds[1].segment == sounds[2].segment:
+        waits = sounds[2].nasal and postures[sounds[2].segment].nasal
+        sounds = (sounds[0], *sounds[1 + waits :])
     return tuple(sound for at, sound in enumerate(sounds) if sound.segment != GAP or is_heard(at))
 
 

@@ -1,4 +1,4 @@
-"""A word's pronunciations, the nearest first, by swaps of neighbouring edges (Hasegawa-Johnson, 2011).
+"""A word's nearest variants, by swaps of neighbouring edges (Hasegawa-Johnson, Huang and Zhuang, 2011).
 
 No gesture is added, dropped or replaced, and an articulator's own edges keep their order. Two edges that
 change places cost one swap. The dictionary form has edges that fall together, so there is a half-way point:
@@ -23,10 +23,10 @@ from earmark.phonetics.patterns import (
     Sound,
     Sounds,
     Written,
+    audible,
     followed,
     joined,
     sound_of,
-    without_silent_gaps,
     written,
 )
 
@@ -115,7 +115,7 @@ def _episodes(postures: tuple[Posture, ...], edges: _Edges) -> list[_Episode]:
                         best[heard] = halves + step, (*patterns, pattern)
     found: dict[Sounds, _Episode] = {}
     for heard, (halves, patterns) in sorted(ways.get(_last(edges), {}).items(), key=lambda way: way[1]):
-        sounds = without_silent_gaps(heard, postures)
+        sounds = audible(heard, postures)
         found.setdefault(sounds, _Episode(halves, len(edges), sounds, patterns))
     return list(found.values())
 

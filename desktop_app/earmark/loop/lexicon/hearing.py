@@ -102,7 +102,7 @@ def weigh(model: "Model", frames: np.ndarray, marked: Marked, costs: Mapping[str
 
     (place,), words = marked.marks, marked.words
     typed = encoded(*words)
-    path = best_path(frames, typed, np.diff(typed, prepend=0) == 0)
+    path = best_path(frames, typed)
     if path is None:
         return None
     scores = log_likelihoods(frames, [encoded(*words[:place], form, *words[place + 1 :]) for form in costs])

@@ -17,7 +17,7 @@ from earmark.loop.settings import Settings, settings_of
 from earmark.phonetics.pronouncing import Pronouncer
 
 MOST_VARIANTS = 1000  # for N_Q
-NATS_PER_SWAP = 2.0  # the best on Mboshi's development words
+NATS_PER_SWAP = 4.0  # the least that came within 0.2 points of the best accuracy on Mboshi's tuning words
 _FURTHEST = 3  # characters in which a word may differ from a variant that is to find it
 _CANDIDATES = 20  # words of like spelling to sift, for each one whose variants may be generated
 

@@ -87,7 +87,7 @@ class LexiconPage(Dialog):
             return f"{len(hits):,}" if (hits := self.found.hits_of(each.spelling or "")) else ""
 
         return [
-            Column("Said", lambda each: f"[{each.ipa}]"),
+            Column("IPA", lambda each: f"[{each.ipa}]"),
             Column(
                 "Spelled",
                 lambda each: each.spelling or "–",
@@ -162,7 +162,7 @@ class LexiconPage(Dialog):
             self.score.show_score(self._score, shown, self.variants.rows[0])
             self.found.choose(shown.spelling or "")
             self._caption.setText(
-                f"Gestures of the generated variant [{shown.ipa}]. Those that have shifted are amber."
+                f"Gestures of the generated variant [{shown.ipa}]. The amber ones have shifted."
                 if shown.generated
                 else f"Gestures of the dictionary form [{shown.ipa}]."
             )

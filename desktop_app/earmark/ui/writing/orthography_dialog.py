@@ -21,6 +21,10 @@ from earmark.ui.writing.script import DIRECTIONS, Script
 from earmark.wording import counted
 
 _SIZES = (8, 72)
+_CHECK = (
+    "Check the values: they are the letters' own readings in the IPA. "
+    "A pair that writes one sound, such as ng or sh, needs to be listed as a multigraph."
+)
 _NAMED = 20  # letters without a value
 
 
@@ -144,7 +148,7 @@ class OrthographyDialog(Dialog):
     def _fill_values(self) -> None:
         self.alphabet.finish_editing()
         self.alphabet.fill_blanks()
-        self._name_blanks("Check the values: these are the letters' own readings in the IPA.")
+        self._name_blanks(_CHECK)
 
     def _name_blanks(self, first: str = "") -> None:
         """Only once there are values: most projects need none."""
