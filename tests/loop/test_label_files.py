@@ -102,7 +102,7 @@ def test_labels_are_left_out_when_asked_and_when_they_only_name_the_rows(project
 
 
 def test_text_alone_goes_in_and_out_under_a_name_that_tables_use(project, tmp_path):
-    write_table(tmp_path / "in.csv", ["text", "kind"], [("hello", "a"), ("bye", "b"), ("so", "")])
+    write_table(tmp_path / "in.csv", ["text", "kind"], [("\nhello ", "a"), ("bye", "b"), ("so", "")])
     bring(project.folder, tmp_path / "in.csv", label_columns=("kind",))
     project.label_sets.rename(project.label_sets.require("kind").task, "Speaker")
     give(project, tmp_path / "out.tsv", "tsv")
@@ -140,7 +140,9 @@ def test_a_corrected_guess_is_a_label_but_a_colleagues_guess_is_not(calls, tmp_p
         guess(theirs, "Act", 7, "their guess", 0.5)
         guess(theirs, "Act", 10, "another", 0.5)
         give(theirs, foreign := tmp_path / f"theirs{path.suffix}", kind)
-    assert "did not export" in take(calls, foreign, media_by_file={foreign: tmp_path / "story.wav"}).summary()
+    assert (
+        "cannot be traced" in take(calls, foreign, media_by_file={foreign: tmp_path / "story.wav"}).summary()
+    )
     edit(path, "guessed", "corrected")
     assert take(calls, path).labels == 1
     assert labels(calls, "Act") == ["greeting", "+polite", "corrected", ""]
@@ -157,6 +159,15 @@ def test_what_stays_out_of_an_export(calls, tmp_path, kind):
     for drafts, expected in ((None, {"greeting", "another"}), (False, {"greeting"})):
         give(calls, path, kind, drafts=drafts)
         assert {w for w in ("greeting", "guessed", "another") if w in path.read_text("utf-8")} == expected
+
+
+def test_two_models_that_are_both_certain_are_not_taken_for_one(calls, tmp_path):
+    for start in (7, 10):
+        guess(calls, "Act", start, "guessed", 1 - start / 100)
+    give(calls, path := tmp_path / "out.TextGrid", "textgrid")
+    edit(path, "guessed", "a colleague's guess")
+    assert "cannot be traced" in take(calls, path).summary()
+    assert labels(calls, "Act")[2:] == ["", ""]
 
 
 def test_labels_from_a_persons_tier(project, tmp_path):

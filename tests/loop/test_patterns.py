@@ -68,7 +68,7 @@ def test_typos_are_explained(pattern, message):
 def test_letters_in_no_class_are_named():
     pattern = parse_pattern("a / _ C", ORTHOGRAPHY)
     assert pattern.find(symbols_of(ORTHOGRAPHY, "aж anga")) == [range(4, 5)]
-    assert pattern.warnings() == ["The orthography gives no IPA value for ж, so they are in no class."]
+    assert pattern.warnings() == ["No class takes in ж, for which the orthography gives no IPA value."]
 
 
 def test_counting_needs_no_model(project):

@@ -14,7 +14,9 @@ from earmark.cli.terminal import say
 from earmark.errors import EarmarkError, explain
 from earmark.loop.importing.options import EACH, MIX
 
-_FORMATS = "eaf, textgrid, tsv, sounds, flextext, srt, vtt, model, onnx, arpa, lexicon, mfa, kaldi, ctm, slf or mesh"
+_FORMATS = (
+    "eaf, textgrid, tsv, sounds, flextext, srt, vtt, model, onnx, arpa, lexicon, mfa, kaldi, ctm, slf or mesh"
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

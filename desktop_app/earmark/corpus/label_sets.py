@@ -138,6 +138,18 @@ class LabelSets:
         rows = [(task, item) for item in items]
         return self._database.write_many("INSERT OR IGNORE INTO members VALUES (?, ?)", rows)
 
+    def members(self, recording: str | None = None) -> dict[str, set[str]]:
+        """The segments of each set of sounds, retired ones too, in one recording or in all."""
+        found: dict[str, set[str]] = {one.task: set() for one in self.all(removed_too=True) if one.of_sounds}
+        for task, members in found.items():
+            rows = self._database.rows(
+                f"""SELECT id FROM items WHERE {"recording = ?2" if recording else "?2 IS NULL"}
+                    AND EXISTS (SELECT 1 FROM members WHERE task = ?1 AND item = id)""",
+                *(task, recording),
+            )
+            members.update(item for (item,) in rows)
+        return found
+
     def remove(self, task: str) -> None:
         """Its labels stay in the store, and come back if a set is given its name again."""
         self._database.write("UPDATE label_sets SET removed = 1 WHERE task = ?", task)

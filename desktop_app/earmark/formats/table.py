@@ -46,7 +46,7 @@ class Row:
     end: float | None
     speaker: str
     recorded: str  # ISO 8601, or ""
-    extra: dict[str, str]  # under the table's own headings, but `label` and `translation` in lower case
+    extra: dict[str, str]  # under the table's own headings, but those that Earmark reads in lower case
 
 
 def read_table(path: Path) -> list[Row]:
@@ -144,7 +144,7 @@ def _columns(header: Record) -> tuple[dict[str, tuple[int, float]], dict[str, in
     extras: dict[str, int] = {}
     for index, heading in enumerate(header.cells):
         if index not in used:
-            name = heading.lower() if heading.lower() in (LABEL, "translation") else heading
+            name = heading.lower() if heading.lower() in (LABEL, SOUND_SET, "translation") else heading
             extras[name if name and name not in extras else f"{name or 'column'} {index + 1}"] = index
     return fields, extras
 

@@ -57,8 +57,7 @@ def export_sounds(project: Project, target: Path, options: ExportOptions) -> Job
     yield Progress("Writing the table")
     restricted = project.recordings.restricted()
     sets = [labels for labels in labels_of(project, options) if labels.label_set.of_sounds]
-    known = (one.task for one in project.label_sets.all(removed_too=True) if one.of_sounds)
-    members = {item.id for task in known for item in project.items.asked(task)}
+    members = {item for own in project.label_sets.members().values() for item in own}
     loose = [
         i for i in project.items.all(Kind.SOUND) if i.id not in members and i.recording not in restricted
     ]

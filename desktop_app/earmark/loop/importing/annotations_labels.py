@@ -19,7 +19,7 @@ from earmark.loop.importing.tiers import anchors, stated_speaker
 # So much of a tier's confidences must be as this project exported them. Another model's hardly ever are.
 _RECOGNISED_SHARE = 0.8
 _FOREIGN = (
-    "Machine labels that this project did not export were left out;"
+    "Machine labels that cannot be traced to an export of this project were left out;"
     " if any were edited, copy those to the tier of labels."
 )
 
@@ -138,15 +138,18 @@ class Labelling:
             for item, text in self._labels(guesses.name, [span], kind)
         ]
         exports = [self._as_exported(task, one, shown) for one in self._exported]
-        most = max(map(len, exports), default=0)
-        if not most or most < _RECOGNISED_SHARE * sum(bool(confidence) for *_, confidence in shown):
+        # Any model may say 1.000 or 0.500.
+        telling = {at for at, (*_, figure) in enumerate(shown) if figure and not figure.endswith("00")}
+        most = max((len(telling & one.keys()) for one in exports), default=0)
+        exports = [one for one in exports if len(telling & one.keys()) == most]
+        if not most or most < _RECOGNISED_SHARE * len(telling):
             if shown and _FOREIGN not in self._intake.report.notes:
                 self._intake.report.notes.append(_FOREIGN)
             return []
         return [
             (item, text)
             for at, (item, text, _) in enumerate(shown)
-            if (before := [one[at] for one in exports if len(one) == most and at in one])
+            if (before := [one[at] for one in exports if at in one])
             and not any(text in written for written in before)
         ]
 

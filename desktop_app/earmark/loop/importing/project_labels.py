@@ -15,11 +15,7 @@ class TheirSets:
         self._ours, self._theirs = ours, theirs
         self._answered: dict[str, set[str]] = {}  # here, before the merge
         self._sets: dict[str, LabelSet] = {}  # ours, by their task
-        self._members = {
-            one.task: {item.id for item in ours.items.asked(one.task)}
-            for one in ours.label_sets.all(removed_too=True)
-            if one.of_sounds
-        }
+        self._members = ours.label_sets.members()
         shown = {one.task for one in theirs.label_sets.all()}
         for one in theirs.label_sets.all(removed_too=True):
             if with_labels or one.of_sounds:

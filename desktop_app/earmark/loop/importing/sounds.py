@@ -31,37 +31,30 @@ def merge_with_sounds(
     if not groups:
         return merge(intake, source, arrivals, stamp)
     with project.transaction():
-        members = {
-            one.task: {item.id for item in project.items.asked(one.task)}
-            for one in project.label_sets.all(removed_too=True)
-            if one.of_sounds
-        }
-        placings = [_Placing(project, name, members, bool(stamp)) for name in groups]
-        sounds = [one for p, group in zip(placings, groups.values(), strict=True) for one in p.run(group)]
+        placings = {name: _Placing(project, name, bool(stamp)) for name in groups}
+        sounds = [one for name, group in groups.items() for one in placings[name].run(group)]
         others = [one for one in arrivals if one.item.kind != Kind.SOUND]
         items = merge(intake, source, [*others, *sounds], stamp)
-        for task in members:
+        for task in {task for one in sounds for task in _sets_of(one)}:
             project.label_sets.include(task, (one.item.id for one in sounds if task in one.texts))
-        moves = [move for placing in placings for move in placing.moves.values()]
-        for heir in moves:
-            _move(project, heir, [task for task in members if heir.parents[0] in members[task]])
+        moves = sum(placing.move() for placing in placings.values())
         if moves:
-            intake.report.notes.append(f"Moved the boundaries of {len(moves):,} of the segments.")
+            intake.report.notes.append(f"Moved the boundaries of {moves:,} of the segments.")
     return items
 
 
 class _Placing:
-    """One recording's segments. `members` gains those that arrive."""
+    """One recording's segments."""
 
-    def __init__(self, project: Project, recording: str, members: dict[str, set[str]], ours: bool) -> None:
+    def __init__(self, project: Project, recording: str, ours: bool) -> None:
         live, retired = project.items.of_recording(recording), project.items.retired_of(recording)
         self._ever = {item.id: item for item in (*live, *retired)}
         self._heirs = {name: item for item in live for name in lineage(item, self._ever)}
         self._index = Nearby(self._ever.values())
         self._taken = set(self._ever)
-        self._members = members
+        self._project, self._members = project, project.label_sets.members(recording)
         self._ours = ours  # on Earmark's own tier a segment is known to have been there, so less need be left
-        self.moves: dict[str, Item] = {}  # by the id of the one that it replaces
+        self._moves: dict[str, Item] = {}  # by the id of the one that it replaces
 
     def run(self, arrivals: Sequence[Arrival]) -> list[Arrival]:
         twins = [self._twin(one) for one in arrivals]
@@ -83,6 +76,18 @@ class _Placing:
             elif first is not one:
                 repeats.append(one)
         return [*placed.values(), *repeats]
+
+    def move(self) -> int:
+        """Give the shifted segments their new boundaries, once their labels have been merged."""
+        project = self._project
+        for old, heir in self._moves.items():
+            project.items.add([heir])
+            project.items.retire([old])
+            project.answers.carry(old, heir.id)
+            for task, members in self._members.items():
+                if old in members:
+                    take_place(project, task, heir)
+        return len(self._moves)
 
     def _near(self, item: Item) -> list[Item]:
         return [one for one in self._index.near(item) if item.overlap(one) and one_speaker(item, one)]
@@ -110,7 +115,7 @@ class _Placing:
         ]
         old = max(candidates, key=item.overlap, default=None)
         if old:
-            self.moves[old.id] = self._named(replace(old, start=item.start, end=item.end, parents=(old.id,)))
+            self._moves[old.id] = self._named(replace(old, start=item.start, end=item.end, parents=(old.id,)))
         return old
 
     def _sets_with(self, segment: Item, arrival: Arrival) -> list[str]:
@@ -139,15 +144,6 @@ class _Placing:
 
 def _sets_of(arrival: Arrival) -> list[str]:
     return [task for task in arrival.texts if task.startswith(SOUND_PREFIX)]
-
-
-def _move(project: Project, heir: Item, tasks: Sequence[str]) -> None:
-    (old,) = heir.parents
-    project.items.add([heir])
-    project.items.retire([old])
-    project.answers.carry(old, heir.id)
-    for task in tasks:
-        take_place(project, task, heir)
 
 
 def take_place(project: Project, task: str, heir: Item) -> None:

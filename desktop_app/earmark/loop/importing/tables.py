@@ -75,6 +75,7 @@ def _arrivals(intake: Intake, path: Path, rows: Sequence[Row], kind: Kind) -> Jo
     # Times with no audio column, as ELAN and Praat write them, are of the table's namesake.
     namesake = None if with_audio else intake.audio.with_stem(path.stem, path.parent)
     repeats: Counter[str] = Counter()
+    exported = _texts_here(intake) if rows and REPORTED_COLUMNS[0] in rows[0].extra else {}
     arrivals: list[Arrival] = []
     for at, row in enumerate(rows):
         yield Progress(f"Reading {path.name}", at, len(rows))
@@ -90,9 +91,10 @@ def _arrivals(intake: Intake, path: Path, rows: Sequence[Row], kind: Kind) -> Jo
                 continue
             elif row.text:
                 repeats[row.text] += 1
-                arrival = _arrival(
-                    path, row, Item(digest(Kind.TEXT, row.text, repeats[row.text]), kind=Kind.TEXT)
+                name = exported.get((row.text, repeats[row.text])) or digest(
+                    Kind.TEXT, row.text, repeats[row.text]
                 )
+                arrival = _arrival(path, row, Item(name, kind=Kind.TEXT))
             else:
                 raise EarmarkError(f"it has no {'audio and no ' if with_audio else ''}text.")
         except EarmarkError as error:
@@ -100,6 +102,16 @@ def _arrivals(intake: Intake, path: Path, rows: Sequence[Row], kind: Kind) -> Jo
         else:
             arrivals += filter(None, [arrival])
     return arrivals
+
+
+def _texts_here(intake: Intake) -> dict[tuple[str, int], str]:
+    """Items with no audio, by text and repeat. Their ids are of the text as it came, not as exported."""
+    answers, repeats, found = intake.project.answers.current(TRANSCRIPT), Counter[str](), {}
+    for item in intake.project.items.all(Kind.TEXT):
+        if answer := answers.get(item.id):
+            repeats[answer.value] += 1
+            found[answer.value, repeats[answer.value]] = item.id
+    return found
 
 
 def channel_of(row: Row, channels: int) -> int | None:

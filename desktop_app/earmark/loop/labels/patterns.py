@@ -61,11 +61,11 @@ class Pattern:
             return []
         lacking = [one for one in self._fitting.keys() - {EDGE, GAP} if self.orthography.ipa_of(one) is None]
         groups = {
-            "are in no class": [one for one in lacking if not self._classes(one)],
-            "were read as IPA, which may not be what they stand for": _MISLEADING.intersection(lacking),
+            "No class takes in": [one for one in lacking if not self._classes(one)],
+            "The classes follow the IPA's own use of": _MISLEADING.intersection(lacking),
         }
         return [
-            f"The orthography gives no IPA value for {' '.join(sorted(letters))}, so they {what}."
+            f"{what} {', '.join(sorted(letters))}, for which the orthography gives no IPA value."
             for what, letters in groups.items()
             if letters
         ]
