@@ -205,8 +205,9 @@ def test_half_of_a_split_utterance_can_be_relabelled(calls, tmp_path):
     assert (labels(calls, "Act")[:2], calls.conflicts.all()) == (["greeting", "name"], [])
 
 
-def test_a_set_named_like_a_tier_does_not_take_it_over(calls, tmp_path):
-    calls.label_sets.rename(calls.label_sets.require("Act").task, "transcript")
+@pytest.mark.parametrize("name", ["transcript", "[nasal] (new) <&>"])
+def test_a_sets_name_confuses_no_tier(calls, tmp_path, name):
+    calls.label_sets.rename(calls.label_sets.require("Act").task, name)
     give(calls, path := tmp_path / "out.eaf")
     assert take(calls, path).summary() == "Nothing new was added."
 

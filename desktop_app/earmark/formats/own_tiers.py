@@ -26,7 +26,12 @@ class LabelTier:
 
     def name(self, role: Role) -> str:
         home = f" ({self.home})" if self.home else ""
-        return legible(f"Earmark {'sound ' * self.of_sounds}{role} [{self.label_set}]{home}")
+        return legible(f"Earmark {'sound ' * self.of_sounds}{role} [{in_tier_names(self.label_set)}]{home}")
+
+
+def in_tier_names(label_set: str) -> str:
+    """Square brackets would end the name too soon."""
+    return legible(label_set).replace("[", "(").replace("]", ")")
 
 
 def label_tier(name: str) -> tuple[LabelTier, Role] | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from earmark.corpus.project import Project
 from earmark.corpus.records import Item, digest
 from earmark.formats.annotations import Annotation, Document, Lane, legible
-from earmark.formats.own_tiers import ALIGNED_PREFIX, LabelTier, Role, aligned_tiers
+from earmark.formats.own_tiers import ALIGNED_PREFIX, LabelTier, Role, aligned_tiers, in_tier_names
 from earmark.loop.aligning import Alignment
 from earmark.loop.exporting.annotation_files import Subject
 from earmark.loop.exporting.labels import Labels
@@ -30,7 +30,7 @@ class Layers:
         self._subject, self._add, self._origin, self._state = subject, add, origin, state
         self.aligned: list[str] = []  # a digest of each tier
         for labels in subject.labels:
-            remember(project, legible(labels.label_set.name), labels.label_set)
+            remember(project, in_tier_names(labels.label_set.name), labels.label_set)
 
     def describe(self, tier: str, speaker: str, anchors: Mapping[str, Annotation]) -> None:
         """For one transcription tier, whose annotations are given by item."""
