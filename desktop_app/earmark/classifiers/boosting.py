@@ -13,14 +13,15 @@ from scipy.special import expit
 from earmark.classifiers.scorers import Linear
 from earmark.classifiers.terms import Matrix
 
-_SMOOTHING = 0.5  # in rows; it keeps the vote of a term that was seen in one class finite
+SMOOTHING = 0.2  # in rows; it keeps the vote of a term that was seen in one class finite
+SHRINKAGE = 0.4  # the share of its best vote that a rule casts
 _ROUNDS_PER_CLASS = 10
 _ROUNDS = (200, 1000)
 
 
 def fit_boosting(rows: Matrix, shares: np.ndarray, _: object = None) -> Linear:
     positive, negative = _sides(shares)
-    bias = np.log((positive.sum(axis=0) + _SMOOTHING) / (negative.sum(axis=0) + _SMOOTHING)) / 2
+    bias = np.log((positive.sum(axis=0) + SMOOTHING) / (negative.sum(axis=0) + SMOOTHING)) / 2
     votes = boost(rows, positive * np.exp(-bias), negative * np.exp(bias), _rounds(shares))
     return Linear.of(2 * votes, 2 * bias)
 
@@ -39,7 +40,7 @@ def continue_boosting(labelled: Matrix, shares: np.ndarray, unlabelled: Matrix, 
     positive, negative = _sides(shares)
     positive = np.vstack([positive, weight * believed]) * np.exp(-odds / 2)
     negative = np.vstack([negative, weight * (1 - believed)]) * np.exp(odds / 2)
-    votes = boost(rows, positive, negative, _rounds(shares) // 2)
+    votes = boost(rows, positive, negative, _rounds(shares) // 4)
     return Linear.of(first.weights * first.step + 2 * votes, first.bias)
 
 
@@ -47,7 +48,7 @@ def boost(rows: Matrix, positive: np.ndarray, negative: np.ndarray, rounds: int)
     """Each term's summed votes, (terms, classes). `positive` and `negative` are (rows, classes)."""
     votes = np.zeros((rows.shape[1], positive.shape[1]))
     if rows.nnz:
-        sides, columns = np.hstack([positive, negative], dtype=float), rows.tocsc()
+        sides, columns = np.hstack([positive, negative], dtype=np.float32), rows.tocsc()
         by_row, by_term = ((table.indptr, table.indices, table.data) for table in (rows, columns))
         _boost(by_row, by_term, sides, columns.T @ sides, votes, rounds)
     return votes
@@ -61,7 +62,7 @@ def _rounds(shares: np.ndarray) -> int:
     return int(np.clip(_ROUNDS_PER_CLASS * shares.shape[1], *_ROUNDS))
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _boost(
     by_row: tuple[np.ndarray, ...],
     by_term: tuple[np.ndarray, ...],
@@ -73,18 +74,20 @@ def _boost(
     (row_starts, terms, values), (term_starts, rows, chances) = by_row, by_term
     count, classes = votes.shape
     gains, stale = np.zeros(count), np.ones(count, np.bool_)
-    vote, change = np.empty(classes), np.empty(2 * classes)
+    vote, change = np.empty(classes, np.float32), np.empty(2 * classes, np.float32)
+    smoothing = np.float32(SMOOTHING)  # and `abs`, as rounding can take a spent sum below 0
     for _ in range(rounds):
         for term in range(count):
             if stale[term]:
-                gain, pros, cons = 0.0, sums[term, :classes], sums[term, classes:]
-                for c in range(classes):  # the fall in the loss, with the smoothed vote
-                    pro, con = pros[c] + _SMOOTHING, cons[c] + _SMOOTHING
+                gain, pros, cons = np.float32(0), sums[term, :classes], sums[term, classes:]
+                for c in range(classes):  # the fall in the loss under the whole vote
+                    pro, con = abs(pros[c]) + smoothing, abs(cons[c]) + smoothing
                     gain += pros[c] + cons[c] - (pros[c] * con + cons[c] * pro) / np.sqrt(pro * con)
                 gains[term], stale[term] = gain, False
         best = gains.argmax()
         for c in range(classes):
-            vote[c] = np.log((sums[best, c] + _SMOOTHING) / (sums[best, classes + c] + _SMOOTHING)) / 2
+            odds = (abs(sums[best, c]) + SMOOTHING) / (abs(sums[best, classes + c]) + SMOOTHING)
+            vote[c] = SHRINKAGE * np.log(odds) / 2
             votes[best, c] += vote[c]
         for at in range(term_starts[best], term_starts[best + 1]):
             side = sides[rows[at]]

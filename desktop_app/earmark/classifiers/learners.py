@@ -17,7 +17,7 @@ from earmark.classifiers.terms import Matrix
 
 Fit = Callable[[Matrix, np.ndarray, np.random.Generator], Scorer]
 
-BAYES_SMOOTHING = 0.01
+BAYES_SMOOTHING = 0.003
 _SVM_SHARPNESS = 5.0  # turns its margins into about log odds
 _LEAF_SMOOTHING = 1.0  # rows' worth of its parent's shares that a node of the tree inherits
 

@@ -50,7 +50,8 @@ class Classifier:
     vocabulary: Vocabulary
     voters: Sequence[Member]  # they give the probabilities
     committee: Sequence[Member]  # two, or none
-    sharpness: float
+    # Factors on the scores: of new utterances, and of those that it has trained on, of which it is too sure.
+    sharpness: tuple[float, float]
     doubt: float  # the chance of a class that it cannot know yet, which is spread over all the classes
     shift: np.ndarray  # (classes with a label,), the correction of the log priors
     priors: np.ndarray  # (classes,); those without a label come last
@@ -58,8 +59,10 @@ class Classifier:
     def rows(self, presence: Matrix) -> Rows:
         return Rows(presence, self.vocabulary.weighted(presence))
 
-    def probabilities(self, rows: Rows) -> np.ndarray:
-        known = softmax(self.sharpness * joint_scores(self.voters, rows) + self.shift, axis=1)
+    def probabilities(self, rows: Rows, familiar: np.ndarray | bool = False) -> np.ndarray:
+        """`familiar` tells the rows that were among the utterances of its training."""
+        sharpness = np.where(familiar, self.sharpness[1], self.sharpness[0]).reshape(-1, 1)
+        known = softmax(sharpness * joint_scores(self.voters, rows) + self.shift, axis=1)
         everything = np.pad(known, ((0, 0), (0, len(self.priors) - len(self.shift))))
         return (1 - self.doubt) * everything + self.doubt / len(self.priors)
 
@@ -101,7 +104,7 @@ def unpacked(description: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -
         filled(Vocabulary, "vocabulary"),
         members("voters"),
         members("committee"),
-        float(description["sharpness"]),
+        (float(description["sharpness"][0]), float(description["sharpness"][1])),
         float(description["doubt"]),
         arrays["shift"],
         arrays["priors"],

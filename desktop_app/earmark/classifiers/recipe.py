@@ -48,9 +48,9 @@ METHODS: dict[str, dict[str, str | float]] = {
     "default": {},
     **{learner: {**_PLAIN, "learner": learner} for learner in CHOICES["learner"]},
     "committee": {**_PLAIN, "learner": "svm", "strategy": "committee"},
-    "em": {**_BAYES, "unlabelled": "em", "unlabelled_weight": 0.1},
-    "co-training": {**_BAYES, "unlabelled": "co-training", "unlabelled_weight": 0.1},
-    "co-em": {**_BAYES, "unlabelled": "co-em", "unlabelled_weight": 0.1},
-    "co-emt": {**_BAYES, "unlabelled": "co-em", "unlabelled_weight": 0.1, "strategy": "committee"},
+    "em": {**_BAYES, "unlabelled": "em"},
+    "co-training": {**_BAYES, "unlabelled": "co-training"},
+    "co-em": {**_BAYES, "unlabelled": "co-em"},
+    "co-emt": {**_BAYES, "unlabelled": "co-em", "strategy": "committee"},
     "semi-boosting": {**_PLAIN, "learner": "boosting", "unlabelled": "boosting", "unlabelled_weight": 0.1},
 }

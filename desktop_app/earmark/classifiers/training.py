@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from earmark.classifiers.boosting import continue_boosting
-from earmark.classifiers.calibration import pool_priors, sharpness_of
+from earmark.classifiers.calibration import matching_sharpness, pool_priors, sharpness_of
 from earmark.classifiers.learners import LEARNERS
 from earmark.classifiers.model import Classifier, Member, Rows, joint_scores
 from earmark.classifiers.recipe import Recipe
@@ -20,6 +20,7 @@ _MOST_WEIGHTS = 10_000_000  # terms times classes
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 60  # labels, to fit one number on; each further fold costs another training
 _COMMITTEE = ("svm", "boosting")
+_NONE = np.zeros(0, int)
 
 
 def train_classifier(
@@ -39,7 +40,7 @@ def train_classifier(
     classifier = Classifier(vocabulary, voters, committee, sharpness, 0.0, np.zeros(len(counts)), taught)
     priors = taught
     if recipe.priors == "pool" and len(rows) > len(labels):
-        believed = classifier.probabilities(rows[len(labels) :])
+        believed = classifier.probabilities(rows[len(labels) :], familiar=True)
         if course.uses_unlabelled:  # its machine labels have moved its priors already
             mass = counts + recipe.unlabelled_weight * believed.sum(axis=0)
             taught = mass / mass.sum()
@@ -62,15 +63,17 @@ class _Course:
     def uses_unlabelled(self) -> bool:
         return self.recipe.unlabelled != "none" and self.recipe.unlabelled_weight > 0
 
-    def members(self, taught: np.ndarray) -> list[Member]:
-        """Trained on these labelled rows, for the classes among them. All other rows count as unlabelled."""
+    def members(self, taught: np.ndarray, left_out: np.ndarray = _NONE) -> list[Member]:
+        """Trained on these labelled rows, which hold every class. The other rows count as unlabelled."""
         recipe, terms = self.recipe, self.rows.presence.shape[1]
-        _, labels, counts = np.unique(self.labels[taught], return_inverse=True, return_counts=True)
+        labels = self.labels[taught]
+        counts = np.bincount(labels)
         if len(counts) == 1 or not terms:
             return [Member(Linear.of(np.zeros((terms, len(counts))), np.log(counts)), weighted=False)]
         costs = counts.mean() / counts if recipe.priors == "costs" else np.ones(len(counts))
         method = LEARNERS["boosting" if recipe.unlabelled == "boosting" else recipe.learner]
-        table, others = self.rows.read(method.weighted), np.setdiff1d(np.arange(len(self.rows)), taught)
+        table = self.rows.read(method.weighted)
+        others = np.setdiff1d(np.arange(len(self.rows)), np.concatenate([taught, left_out]))
         shares = np.diag(costs).astype(np.float32)[labels]
         study = Study(method.fit, table[taught], shares, table[others], recipe.unlabelled_weight, self.rng)
         how = recipe.unlabelled if self.uses_unlabelled and len(others) else "none"
@@ -84,7 +87,7 @@ class _Course:
         return [Member(learn(study), method.weighted)]
 
     def committee(self, voters: list[Member]) -> Job[list[Member]]:
-        """The two views where there are two, which makes Co-EM into Co-EMT (Muslea, Minton and Knoblock, 2002)."""
+        """The two views if it has them, which makes Co-EM into Co-EMT (Muslea et al., 2002)."""
         if len(voters) == 2:
             return voters
         members = []
@@ -94,21 +97,31 @@ class _Course:
             members += voters if plain.recipe == self.recipe else plain.members(np.arange(len(self.labels)))
         return members
 
-    def sharpness(self) -> Job[float]:
-        """From labels that a second training leaves out. The only label of a class is never left out."""
-        counts = np.bincount(self.labels)
-        shuffled = self.rng.permutation(np.flatnonzero(counts[self.labels] > 1))
+    def sharpness(self) -> Job[tuple[float, float]]:
+        """From further trainings that take some labels for unlabelled, and leave some unlabelled rows out.
+
+        The rows left out show how much less sure it is of new utterances, such as the check set's, though it
+        is right as often. Unless that is evened out, a threshold chosen on the checks is wrong for the pool.
+        """
+        counts, count = np.bincount(self.labels), len(self.labels)
+        shuffled = self.rng.permutation(np.flatnonzero(counts[self.labels] > 1))  # every class must remain
         by_class = shuffled[np.argsort(self.labels[shuffled], kind="stable")]
-        scores, truths = [np.zeros((0, len(counts)))], [self.labels[:0]]
+        pool = self.rng.permutation(np.arange(count, len(self.rows)))
+        held, labels, new, familiar = [], [], [], []
         for fold in range(min(_FOLDS, len(by_class))):
-            if sum(map(len, truths)) >= _ENOUGH_HELD_OUT:
-                break
             yield Progress("Measuring how sure it can be")
-            held = by_class[fold::_FOLDS]
-            members = self.members(np.setdiff1d(np.arange(len(self.labels)), held))
-            scores.append(joint_scores(members, self.rows[held]))
-            truths.append(self.labels[held])
-        return sharpness_of(np.vstack(scores), np.concatenate(truths))
+            hidden, strangers = by_class[fold::_FOLDS], pool[fold :: 2 * _FOLDS]
+            members = self.members(np.setdiff1d(np.arange(count), hidden), strangers)
+            held.append(joint_scores(members, self.rows[hidden]))
+            labels.append(self.labels[hidden])
+            new.append(joint_scores(members, self.rows[strangers]))
+            familiar.append(joint_scores(members, self.rows[np.setdiff1d(pool, strangers)[::2]]))
+            if sum(map(len, labels)) >= _ENOUGH_HELD_OUT:
+                break
+        sharpness = sharpness_of(np.vstack(held), np.concatenate(labels)) if held else 1.0
+        if held and self.uses_unlabelled and len(pool) >= _ENOUGH_HELD_OUT:
+            return matching_sharpness(np.vstack(new), sharpness * np.vstack(familiar)), sharpness
+        return sharpness, sharpness
 
     def _views(self) -> list[slice]:
         """Words against letters stand in where there is no sound. None if one of the two has no terms."""

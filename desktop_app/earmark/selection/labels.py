@@ -11,8 +11,6 @@ from earmark.selection import opening
 from earmark.selection.pool import DISAGREEMENT, DIVERGENCE, MARGIN, Pick, Pool, Prediction
 from earmark.selection.strategies import Choice
 
-_REPEAT = 0.1  # added to a margin for each earlier pick that was torn between the same two classes
-
 
 def by_top(pool: Pool) -> Iterator[Pick]:
     return _least_certain(pool, lambda guess: guess.confidences[0], lambda _: "No class is likely")
@@ -38,17 +36,14 @@ def by_committee(pool: Pool) -> Iterator[Pick]:
 
 
 def varied(pool: Pool) -> Iterator[Pick]:
-    """By margin, without filling a batch with one and the same doubt."""
-    met: Counter[frozenset[str]] = Counter()
-    certainty = {}
-    for item, guess in sorted(
-        (pair for pairs in pool.drafted() for pair in pairs), key=lambda p: _margin(p[1])
-    ):
-        doubt = frozenset((guess.value, guess.rival))
-        certainty[item.id] = _margin(guess) + _REPEAT * met[doubt]
-        met[doubt] += 1
-    for passage in sorted(pool.drafted(), key=lambda pairs: fmean(certainty[item.id] for item, _ in pairs)):
-        yield from (Pick(item, _torn(guess)) for item, guess in passage)
+    """By margin, but of the items that get the very same guess, such as fifty times "yes", one at a time."""
+    met: Counter[tuple[str, str, float]] = Counter()
+
+    def certainty(guess: Prediction) -> float:
+        met[same := (guess.value, guess.rival, _margin(guess))] += 1
+        return met[same] + _margin(guess)
+
+    return _least_certain(pool, certainty, _torn)
 
 
 def _least_certain(
@@ -67,7 +62,7 @@ def _torn(guess: Prediction) -> str:
 
 
 LABEL_STRATEGIES = {
-    "varied": Choice("Closest calls, of many kinds", varied),
+    "varied": Choice("Closest call, without repeats", varied),
     "margin": Choice("Closest call between two classes", by_margin),
     "top": Choice("Least likely best class", by_top),
     "divergence": Choice("Guesses nearest to the classes' overall shares", by_divergence),

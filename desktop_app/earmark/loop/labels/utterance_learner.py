@@ -1,9 +1,10 @@
 """The learner whose answers are classes of utterances, such as their topic or speech act."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
@@ -40,6 +41,7 @@ class UtteranceModel:
     labels: int
     orthography: Orthography
     encoder: str  # "" if it goes by the text alone
+    familiar: np.ndarray  # marks of the items that it was trained on, with a label or without
 
 
 class UtteranceLearner:
@@ -97,7 +99,9 @@ class UtteranceLearner:
         taught, labels = np.unique(np.array(given, object), return_inverse=True)
         classes = tuple(dict.fromkeys([*taught, *self._label_set.classes]))
         job = train_classifier([*read.values()], labels, len(classes), orthography.units, self._recipe, seed)
-        return UtteranceModel((yield from job), classes, len(labels), orthography, self._encoder)
+        return UtteranceModel(
+            (yield from job), classes, len(labels), orthography, self._encoder, _marks(read)
+        )
 
     def predict(self, model: UtteranceModel, items: Sequence[Item]) -> Job[dict[str, Prediction]]:
         classifier, guesses = model.classifier, {}
@@ -105,9 +109,8 @@ class UtteranceLearner:
             job = self._rows(model, items[at : at + _CHUNK])
             usable, rows = yield from restated(job, Progress("Labelling", at, len(items)))
             more = {DISAGREEMENT: classifier.disagreement(rows)} if classifier.committee else {}
-            guesses |= predictions(
-                usable, model.classes, classifier.probabilities(rows), classifier.priors, more
-            )
+            chances = classifier.probabilities(rows, np.isin(_marks(i.id for i in usable), model.familiar))
+            guesses |= predictions(usable, model.classes, chances, classifier.priors, more)
         return guesses
 
     def vectors(self, model: UtteranceModel, items: Sequence[Item]) -> Job[Matrix]:
@@ -117,6 +120,7 @@ class UtteranceLearner:
 
     def save(self, model: UtteranceModel, path: Path) -> None:
         description, arrays = packed(model.classifier)
+        arrays["familiar"] = model.familiar
         description |= {"orthography": asdict(model.orthography), "encoder": model.encoder}
         stored = StoredLabels(
             self.name, self._label_set.name, model.classes, model.labels, description, arrays
@@ -130,9 +134,8 @@ class UtteranceLearner:
             orthography = Orthography.from_json(stored.description["orthography"])
             trial = classifier.vocabulary.presence([Utterance("a")], orthography.units)
             classifier.probabilities(classifier.rows(trial)).reshape(len(stored.classes))
-            return UtteranceModel(
-                classifier, stored.classes, stored.labels, orthography, stored.description["encoder"]
-            )
+            encoder, familiar = str(stored.description["encoder"]), stored.arrays["familiar"]
+            return UtteranceModel(classifier, stored.classes, stored.labels, orthography, encoder, familiar)
         except (LookupError, TypeError, ValueError) as error:
             raise EarmarkError(f"{path} is not a model of utterance labels, or is damaged.") from error
 
@@ -165,3 +168,7 @@ class UtteranceLearner:
             for item in items
             if item.id in texts or (encoder, item.id) in self._sounds
         }
+
+
+def _marks(items: Iterable[str]) -> np.ndarray:
+    return np.array([crc32(item.encode()) for item in items], np.uint32)
