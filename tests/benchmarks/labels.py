@@ -40,10 +40,10 @@ RIVALS = {
     "activeml-margin": ("UncertaintySampling", {"method": "margin_sampling"}),
     "activeml-least-confident": ("UncertaintySampling", {"method": "least_confident"}),
     "activeml-falcun": ("Falcun", {}),
-    "activeml-clue": ("Clue", {}),
+    "activeml-clue": ("Clue", {"method": "margin_sampling"}),
     "activeml-badge": ("Badge", {}),
 }
-BEST_RIVAL = "activeml-margin"  # with --held-out
+BEST_RIVAL = "activeml-falcun"  # with --held-out
 
 
 def rows_of(table):
@@ -100,7 +100,7 @@ def rival(name, seed, pool, test, counts):
         began, taught = perf_counter(), np.flatnonzero(~np.isnan(known))
         svm = LinearSVC(random_state=seed).fit(rows[taught], truth[taught])
         chances[:, svm.classes_] = softmax(8 * svm.decision_function(rows), axis=1)
-        batch = strategy.query(dense, known, Fitted(np.arange(len(classes))), fit_clf=False, batch_size=BATCH)
+        batch = strategy.query(dense, known, Fitted(np.arange(len(classes))), False, batch_size=BATCH)
         if count in counts:
             seconds = perf_counter() - began
             points.append((count, 100 * np.mean(classes[svm.predict(test_rows)] == test_labels), seconds))
