@@ -3,6 +3,7 @@
 python packaging/bootstrap.py demo [ARGS]   open the demo (--headless stays in the terminal)
 python packaging/bootstrap.py run [ARGS]    run earmark
 python packaging/bootstrap.py test [ARGS]   run pytest
+python packaging/bootstrap.py build [ARGS]  build the portable program in dist/
 python packaging/bootstrap.py setup         only set up
 """
 
@@ -29,6 +30,7 @@ COMMANDS = {
     "demo": [environment.program(ROOT, "earmark"), "demo"],
     "run": [environment.program(ROOT, "earmark")],
     "test": [environment.program(ROOT, "python"), "-m", "pytest"],
+    "build": [environment.program(ROOT, "python"), str(ROOT / "packaging/portable/freeze.py")],
     "setup": [],
 }
 

@@ -20,7 +20,7 @@ from earmark.progress import Job, Progress
 
 Span = tuple[float, float]
 
-_MODEL_FILE = "silero_vad_16k_sequence.onnx"
+MODEL_FILE = "silero_vad_16k_sequence.onnx"
 _RATE, _HOP, _CONTEXT = 16000, 512, 64  # fixed by the model
 _FRAME = _HOP / _RATE
 _BATCH = 512  # frames per call of the model
@@ -85,7 +85,7 @@ def _model() -> Any:
     import onnxruntime
 
     package = importlib.util.find_spec("silero_vad")  # importing it would import torch
-    file = Path(str(package.origin)).parent / "data" / _MODEL_FILE if package else None
+    file = Path(str(package.origin)).parent / "data" / MODEL_FILE if package else None
     if file is None or not file.is_file():
         raise EarmarkError("The voice detector (the silero-vad package) is missing: install Earmark again.")
     onnxruntime.disable_telemetry_events()

@@ -8,6 +8,7 @@ import platformdirs
 from safetensors import SafetensorError, safe_open
 
 from earmark.atomic import atomic_path
+from earmark.bundled import CARRIED_ENCODERS
 from earmark.errors import EarmarkError
 from earmark.recognizer.encoder_description import described
 from earmark.recognizer.encoder_spec import MEL_BANDS, W2V_BERT
@@ -85,16 +86,25 @@ def home() -> Path:
     return Path(os.environ.get("EARMARK_HOME") or platformdirs.user_data_dir("Earmark", appauthor=False))
 
 
-def weights_path(spec: EncoderSpec) -> Path:
+def install_path(spec: EncoderSpec) -> Path:
     return _folder() / f"{spec.name}.safetensors"
+
+
+def weights_path(spec: EncoderSpec) -> Path:
+    """The user's own copy, or failing that the one that the portable program carries."""
+    own = install_path(spec)
+    carried = CARRIED_ENCODERS / own.name
+    return carried if carried.is_file() and not _is_whole(spec, own) else own
 
 
 def is_installed(spec: EncoderSpec) -> bool:
     """Whether the encoder can run without a download. A file that was cut short does not count."""
-    if spec.built_in:
-        return True
+    return spec.built_in or _is_whole(spec, weights_path(spec))
+
+
+def _is_whole(spec: EncoderSpec, path: Path) -> bool:
     try:
-        with safe_open(weights_path(spec), "numpy") as stored:
+        with safe_open(path, "numpy") as stored:
             return spec.tensor_shapes().keys() <= set(stored.keys())
     except (OSError, SafetensorError):
         return False

@@ -18,7 +18,7 @@ from safetensors.numpy import save
 from earmark.atomic import atomic_path
 from earmark.errors import EarmarkError
 from earmark.progress import Job, Progress
-from earmark.recognizer.encoder_catalog import encoder_spec, find_encoder, register, weights_path
+from earmark.recognizer.encoder_catalog import encoder_spec, find_encoder, install_path, register
 from earmark.recognizer.encoder_description import (
     FAMILIES,
     HUB_NAME,
@@ -86,7 +86,7 @@ def install_from(spec: EncoderSpec, path: Path) -> Job[None]:
     """Take the encoder from the hub's file or from Earmark's own, or from a folder that holds either."""
     if spec.built_in:
         return
-    fault = EarmarkError(f"{path} holds neither {weights_path(spec).name} nor the hub's {_HUB_FILE}.")
+    fault = EarmarkError(f"{path} holds neither {install_path(spec).name} nor the hub's {_HUB_FILE}.")
     for file in _candidates(path):
         try:
             yield from _install(spec, partial(read_file, file), f"Copying {spec.title}")
@@ -126,7 +126,7 @@ def _add_folder(folder: Path) -> Job[EncoderSpec]:
     except WrongFileError as error:
         raise EarmarkError(f"The model in {folder} {error}.") from error
     spec = described(json.dumps(parts | {"checksum": _checksum(tensors)}))
-    with atomic_path(weights_path(spec)) as partial_file:
+    with atomic_path(install_path(spec)) as partial_file:
         partial_file.write_bytes(save(tensors))
     return register(spec.description)
 
@@ -197,7 +197,7 @@ def _install(spec: EncoderSpec, read: ReadRange, stage: str) -> Job[None]:
     places, shapes = places_in(read), spec.tensor_shapes()
     if any(name not in places or places[name].shape != shape for name, shape in shapes.items()):
         raise WrongFileError(f"does not hold the weights of {spec.title}")
-    with atomic_path(weights_path(spec)) as partial_file:
+    with atomic_path(install_path(spec)) as partial_file:
         partial_file.touch()  # a folder that cannot be written is found before the wait
         checked = tensors = yield from _tensors({name: places[name] for name in shapes}, read, stage)
         if spec.description and spec.repository:  # described before any more than this was downloaded
