@@ -149,4 +149,4 @@ def test_an_export_takes_its_options_and_technical_ones_are_apart(desk, tmp_path
     written = pympi.Eaf(tmp_path / "out" / f"{name}.eaf")
     tiers = [tier for tier in written.get_tier_names() if tier.startswith("orthography")]
     assert "wa" in [one[2] for tier in tiers for one in written.get_annotation_data_for_tier(tier)]
-    assert desk.action("Lexicon").parent().title() == "For speech &technology"
+    assert desk.action("Lexicon…").parent().title() == "For speech &technology"

@@ -10,6 +10,7 @@ from earmark.loop.importing.run import ImportOptions, import_paths
 from earmark.loop.labels.model_file import read_label_model
 from earmark.progress import Progress, finish
 from earmark.ui.jobs import Request
+from earmark.ui.plots.saving import save_figure
 from tests.ui.test_fitting_in import nameless
 from tests.ui.user import Key, drawn, make_project
 
@@ -71,6 +72,8 @@ def test_texts_are_labelled_learned_measured_and_exported(user, tmp_path):
     dialog = user.dialog()
     user.wait(lambda: dialog.confusions.plot.figure)
     assert sum(map(sum, dialog.confusions.plot.figure.counts)) == 5
+    save_figure(dialog.confusions.plot.figure, tmp_path / "confusions.svg")
+    assert ">outage<" in (tmp_path / "confusions.svg").read_text("utf-8")
     assert "plus a slack of 60.7 points" in dialog.bounds.hoeffding.text()
     dialog.tabs.setCurrentWidget(dialog.bounds)
     user.push("Work it out")

@@ -38,7 +38,7 @@ def test_from_a_new_project_to_an_exported_table(user, tmp_path):
 
     user.enter("typed here")
 
-    user.choose("Table of")
+    user.choose("Table of transcripts")
     user.push("Choose where")
     user.pick(tmp_path / "out")
     user.wait(lambda: "Wrote" in user.reads())

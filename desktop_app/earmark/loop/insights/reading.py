@@ -28,6 +28,8 @@ from earmark.loop.settings import settings_of
 from earmark.loop.status import Status, status_of
 from earmark.loop.tasks import task_of
 
+_POOL_SAMPLE = 5000  # random utterances that stand for a larger pool
+
 
 @dataclass(frozen=True)
 class Standing:
@@ -99,9 +101,8 @@ def read_label_insights(folder: Path, task: str) -> LabelInsights:
 def read_pool_error(folder: Path) -> float | None:
     """The percentage of wrong letters that the model expects in the drafts of what is untranscribed."""
     with Project(folder) as project, Predictions(project, TRANSCRIPT) as predictions:
-        drafts = predictions.all()
-        pool = [drafts.get(item.id) for item in project.items.unanswered(TRANSCRIPT)]
-    return predicted_error(filter(None, pool))
+        drafts = predictions.some(item.id for item in project.items.unanswered(TRANSCRIPT, _POOL_SAMPLE))
+    return predicted_error(drafts.values())
 
 
 def read_insights(folder: Path) -> Insights:

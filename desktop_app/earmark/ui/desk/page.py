@@ -99,8 +99,8 @@ class DeskPage(QSplitter):
 
     def _show_sides(self) -> None:
         # A project that came fully transcribed has no batch, and still much to find.
-        desk = self._hand.desk
-        filled = desk.project.items.newest() > 0 if desk.task == TRANSCRIPT else desk.batch_number > 0
+        items, task = self._hand.desk.project.items, self._hand.desk.task
+        filled = bool(self._hand.card or (items.newest() if task == TRANSCRIPT else items.count_asked(task)))
         self._left.setVisible(filled)
         self._side.setVisible(filled and self.listed is self.queue)
 

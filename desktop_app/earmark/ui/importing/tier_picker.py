@@ -1,4 +1,4 @@
-"""Which tiers hold the transcription, translation and labels. One choice serves all files with the same tiers."""
+"""Which tiers hold the transcription, translation and labels. One choice serves all files that are alike."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -7,7 +7,7 @@ from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Item, Kind
 from earmark.loop.predictions import Predictions
 from earmark.ui.theme import scaled
-from earmark.ui.widgets import column, label, set_role
+from earmark.ui.widgets import column, label
 from earmark.ui.wording import length_of, sound_in_word
 from earmark.ui.writing.script import script_of
 
@@ -50,7 +50,6 @@ class ItemText(QScrollArea):
         text, remark, drafted = words_of(self._project, item)
         self.text.setStyleSheet(f"font-style: {'italic' if drafted else 'normal'}")
         self.text.setFont(scaled(script_of(self._project).font(), 1 if item.recording else _LARGER))
-        set_role(self.remark, "warning" if drafted else "quiet")
         for part, words in ((self.text, text), (self.remark, remark)):
             part.setText(words)
             part.setVisible(bool(words))

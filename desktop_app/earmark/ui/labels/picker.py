@@ -70,7 +70,8 @@ class _Row(QStyledItemDelegate):
         painter.drawRoundedRect(area, 6, 6)
         painter.setFont(scaled(option.font, 0.9))
         side = area.height() - 6
-        if key := next((key for key, meant in picker.keys.items() if meant == name), ""):
+        key = next((key for key, meant in picker.keys.items() if meant == name), "")
+        if key and not picker.field.text():  # after a letter, a digit is part of a name
             cap = QRect(area.left() + 5, area.top() + 3, side, side)
             painter.setPen(QColor(look.quiet))
             painter.setBrush(QColor(look.panel))

@@ -37,7 +37,7 @@ _TYPING_MILLISECONDS = 250
 class _Source(QWidget):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, hint: str) -> None:
         super().__init__()
         self.state = label(role="quiet", wrap=True)
         self.reader = Latest(self)
@@ -45,7 +45,9 @@ class _Source(QWidget):
         self._form = QFormLayout()
         self._form.setSpacing(10)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self.setLayout(column(self._form, self.state, None, margin=4))
+        self.setLayout(
+            column(self._form, label(hint, "quiet", wrap=True), self.state, None, margin=4, spacing=12)
+        )
 
     def order(self) -> Order | None:
         """None while something is lacking."""
@@ -68,7 +70,7 @@ class _Source(QWidget):
 
 class _FromTier(_Source):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(_PATTERNS)
         self._paths: list[Path] = []
         self.files = label("None yet", "quiet", wrap=True)
         self.tier = QComboBox()
@@ -80,7 +82,6 @@ class _FromTier(_Source):
         files.setStretchFactor(self.files, 1)
         self._form.addRow("T&ier", self.tier)
         self._form.addRow("&Which sounds", self.pattern)
-        self._form.addRow("", label(_PATTERNS, "quiet", wrap=True))
         self._form.addRow("", self.as_labels)
         self.reader.ready.connect(self._show_tiers)
 
@@ -105,12 +106,11 @@ class _FromTier(_Source):
 
 class _FromTable(_Source):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(_TABLE)
         self.file = FileField("Table", "A CSV or TSV file", "Tables (*.csv *.tsv *.txt)")
         self.column = QLineEdit(placeholderText="The one named after this set, or label, if there is one")
         self._form.addRow("&Table", self.file)
         self._form.addRow("&Column of labels", self.column)
-        self._form.addRow("", label(_TABLE, "quiet", wrap=True))
         self.file.line.textChanged.connect(self.changed)
 
     def order(self) -> Order | None:
@@ -119,13 +119,12 @@ class _FromTable(_Source):
 
 class _FromTranscripts(_Source):
     def __init__(self, project: Project) -> None:
-        super().__init__()
+        super().__init__(_PATTERNS)
         self._folder = project.folder
         self._can_align = bool(project.models.current(TRANSCRIPT) or seed_of(project))
         self._found = 0
         self.pattern = QLineEdit(placeholderText="a / _ N")
         self._form.addRow("&Which sounds", self.pattern)
-        self._form.addRow("", label(_PATTERNS, "quiet", wrap=True))
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
         self._pause.timeout.connect(
             lambda: self.reader.request(count_matches, self._folder, self.pattern.text())

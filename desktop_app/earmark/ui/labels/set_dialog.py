@@ -60,8 +60,8 @@ class _SetDialog(Dialog):
         raise NotImplementedError
 
     def _lay_out(self, verb: str, aside: Part = None) -> None:
-        self._form.addRow("", self.preview)
-        left = column(self._form, row(self.advanced, None, aside))
+        left = column(self._form, self.preview, row(self.advanced, None, aside))
+        left.setStretchFactor(self._form, 1)
         buttons = [button("Cancel", self.reject), button(verb, self._save, "primary")]
         for form in self.recipes.values():
             form.hide()

@@ -194,7 +194,7 @@ class Plot(pg.PlotWidget):
             if count:
                 wash.setAlphaF(0.14 + 0.36 * count / most)
                 text = pg.TextItem(f"{count:,}", look.text, anchor=(0.5, 0.5))
-                text.setFont(self._small)
+                text.setFont(scaled(self._small, 1.5 if size <= _FEWEST_ROWS else 1))
                 text.setPos(x, y)
                 text.setZValue(1)
                 self.addItem(text)
