@@ -1,7 +1,8 @@
 """The things to label."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
@@ -10,6 +11,7 @@ from earmark.corpus.records import LABEL_PREFIX, SOUND_PREFIX, Item, Kind, draw
 
 _COLUMNS = "id, recording, start, end, channel, speaker, recorded, kind, parents, source, extra"
 _PLAIN = attrgetter("id", "recording", "start", "end", "channel", "speaker", "recorded", "kind")
+_PAGE = 2000  # items in one read, which keeps the desk from saving while it lasts
 
 
 def asked_by(task: str, table: str = "items") -> str:
@@ -125,7 +127,20 @@ class Items:
 
     def asked(self, task: str) -> list[Item]:
         """All that a task asks about."""
-        return self._where(f"{asked_by(task)} AND NOT retired ORDER BY number", task)
+        return list(chain.from_iterable(self.pages(task, self.newest())))
+
+    def pages(self, task: str, last: int) -> Iterator[list[Item]]:
+        """What a task asks about among the first `last` items, some at a time, in the order of import."""
+        clause = f"{asked_by(task)} AND NOT retired AND number BETWEEN ?2 AND ?3 ORDER BY number"
+        for first in range(1, last + 1, _PAGE):
+            yield self._where(clause, task, first, min(first + _PAGE - 1, last))
+
+    def asked_among(self, task: str, items: Iterable[str]) -> set[str]:
+        rows = self._database.rows(
+            f"SELECT id FROM items WHERE {asked_by(task)} AND id IN (SELECT value FROM json_each(?2))",
+            *(task, json.dumps(list(items))),
+        )
+        return {item for (item,) in rows}
 
     def count_asked(self, task: str) -> int:
         return self._database.value(

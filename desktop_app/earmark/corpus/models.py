@@ -3,11 +3,15 @@
 import json
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import astuple, replace
 from pathlib import Path
 
 from earmark.corpus.database import Database
 from earmark.corpus.records import ModelRecord
+
+EXPENDABLE = "expendable"  # a detail that the first release's models lack: it promised to keep them all
+_RECENT = 10  # models that all keep their files
 
 
 class Models:
@@ -60,6 +64,27 @@ class Models:
         for old in replaced:
             self.path(old.id).unlink(missing_ok=True)
 
+    def thin_out(self, task: str) -> None:
+        """Remove the files of old models, except 1, 2, 3, 4, 6, 8, 12, 16, 24... Their records stay."""
+        held = self.held(task)
+        for model in self.all(task)[:-_RECENT]:
+            if _may_go(model) and model != held:
+                with suppress(OSError):  # it is open elsewhere, and goes next time
+                    self.path(model.id).unlink(missing_ok=True)
+
+    def accept_losses(self) -> None:
+        """After a restore, records may have outlived their files. They stay for the curve."""
+        gone = [(model.id,) for model in self._where("1") if not self.path(model.id).exists()]
+        self._database.write_many(
+            "UPDATE models SET details = json_set(details, '$.gone', 1) WHERE id = ?", gone
+        )
+
+    def was_thinned_out(self, model: ModelRecord) -> bool:
+        newest = self.newest(model.task)
+        is_old = newest is not None and model.number <= newest.number - _RECENT
+        expected = "gone" in model.details or (is_old and _may_go(model))
+        return expected and not self.path(model.id).exists()
+
     def add_check_drafts(self, model: str, drafts: Mapping[str, str]) -> None:
         rows = [(model, item, value) for item, value in drafts.items()]
         self._database.write_many("INSERT OR REPLACE INTO check_drafts VALUES (?, ?, ?)", rows)
@@ -82,3 +107,7 @@ class Models:
     def _where(self, clause: str, *values: object) -> list[ModelRecord]:
         rows = self._database.rows(f"SELECT * FROM models WHERE {clause}", *values)
         return [replace(ModelRecord(*row), details=json.loads(row[-1])) for row in rows]
+
+
+def _may_go(model: ModelRecord) -> bool:
+    return bool(model.details.get(EXPENDABLE)) and len(f"{model.number:b}".rstrip("0")) > 2

@@ -1,40 +1,51 @@
 """Which items come next: a strategy's ranking, in the project's unit and from the audio still on offer."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 
 from earmark.corpus.project import Project
-from earmark.corpus.records import Item, draw
+from earmark.corpus.records import Item, Kind, draw
 from earmark.loop.checking import by_stretch
 from earmark.loop.passages import layout_of
 from earmark.loop.predictions import Predictions
 from earmark.loop.settings import settings_of
 from earmark.loop.tasks import Task
 from earmark.loop.timeline import Timeline
-from earmark.selection.pool import Pick, Pool
+from earmark.progress import Job, Progress, finish
+from earmark.selection.pool import Pick, Pool, Prediction
 from earmark.selection.strategies import rank
 
 # Enough for a varied batch, and few enough to read between two key presses.
 _QUICK_CANDIDATES = 600
 # Whole rows seldom fill a budget exactly; this many misfits in a row end the search for one that does.
 _MISFITS = 50
+_AT_ONCE = 100  # of the stored ranking, of which the window mostly needs only the top
+CHOOSING = Progress("Choosing the next utterances")
 
 
 def ranked(project: Project, task: Task) -> Iterator[Pick]:
+    return finish(ranking(project, task))
+
+
+def ranking(project: Project, task: Task) -> Job[Iterator[Pick]]:
     """The whole pool, in the order of the project's strategy. What is forgotten comes last."""
+    pool = yield from pool_of(project, task.name)
     offer = _Offer(project, task)
+    yield CHOOSING
     settings, passage_of = offer.settings, offer.passage_of
-    pool = project.items.unanswered(task.name)
     items = [item for item in pool if item.id not in offer.forgotten]
     items.sort(key=lambda item: draw(settings.seed, passage_of.get(item.id, item.id)))
-    labelled, drafts = [], {}
+    labelled = []
+    drafts: dict[str, Prediction] = {}
     answers = project.answers.current(task.name)
     if task.strategy.needs_model:
         checks = set(project.checks.all(task.name))
         taught = project.items.some(i for i, answer in answers.items() if answer.given and i not in checks)
         labelled = [(item, task.as_learned(answers[i].value)) for i, item in taught.items()]
         with Predictions(project, task.name) as predictions:
-            drafts = predictions.all()
+            for page in predictions.pages():
+                yield CHOOSING
+                drafts |= page
     candidates = {item.id for item in items}
 
     def still_open(members: Sequence[Item]) -> list[Item]:
@@ -45,6 +56,16 @@ def ranked(project: Project, task: Task) -> Iterator[Pick]:
         picks = chain.from_iterable(offer.timeline.shared(offer.passages(picks, still_open), answers))
     forgotten = (Pick(item, "Too old to offer", offered=False) for item in pool if item.id in offer.forgotten)
     return chain(offer.arranged(picks, still_open), forgotten)
+
+
+def pool_of(project: Project, task: str) -> Job[list[Item]]:
+    """What is neither answered nor a check, in the order of import."""
+    asked: list[Item] = []
+    for page in project.items.pages(task, project.items.newest()):
+        yield CHOOSING
+        asked += page
+    taken = {*project.answers.current(task), *project.checks.all(task)}
+    return [item for item in asked if item.id not in taken]
 
 
 def ranked_quickly(project: Project, task: Task) -> Iterator[Pick]:
@@ -58,8 +79,11 @@ def ranked_quickly(project: Project, task: Task) -> Iterator[Pick]:
     def picks() -> Iterator[Pick]:
         with Predictions(project, task.name) as predictions:
             reasons = {i: reason for i, reason in predictions.ranking().items() if i not in offer.forgotten}
-        known = {item.id: item for item in project.items.unanswered(task.name, among=reasons)}
-        yield from (Pick(known[item], reason) for item, reason in reasons.items() if item in known)
+        known: dict[str, Item] = {}
+        waiting = iter(reasons)
+        while names := list(islice(waiting, _AT_ONCE)):
+            known |= {item.id: item for item in project.items.unanswered(task.name, among=names)}
+            yield from (Pick(known[item], reasons[item]) for item in names if item in known)
         recent = offer.timeline.window.keys() - offer.forgotten if offer.timeline else None
         some = project.items.unanswered(task.name, len(known) + _QUICK_CANDIDATES, recent)
         yield from rank(task.strategy, Pool([i for i in some if i.id not in known], {}))
@@ -108,7 +132,7 @@ class _Offer:
             return
         checks = set(project.checks.all(task.name))
         if task.dynamic:
-            items = [item for item in self._layout.items if item.id not in checks]
+            items = [item for item in project.items.all(Kind.UTTERANCE) if item.id not in checks]
             self.timeline = Timeline(items, settings, self.passage_of)
             self.forgotten = self.timeline.forgotten
         if task.unit == "recording":
@@ -121,7 +145,7 @@ class _Offer:
         self, picks: Iterator[Pick], still_open: Callable[[Sequence[Item]], list[Item]]
     ) -> Iterator[Pick]:
         """Whole passages in listening order, after the recordings that were begun, the latest first."""
-        if not self._layout or not self.passage_of:
+        if not self._layout or self._unit == "utterance":
             return picks
         runs = self._layout.runs
         begun = (

@@ -1,7 +1,7 @@
 """An encoder's features for a project's items: computed once, then read from the cache."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _BATCH_SECONDS = 60.0
 _CHUNK_SECONDS = 400  # of audio whose features are in memory at once
 _COPY_RATES = (14400, 17600)  # heard as 16 kHz, these are a tenth faster and slower
+_OVERHEAD = 1.08  # for scales, the index and the drafts
 _SPARE_BYTES = 200_000_000  # the cache must never take the room that the next transcript needs
 
 
@@ -47,6 +48,7 @@ class ItemFeatures:
         self._spec = spec
         self._problems = problems
         self._cache = FeatureCache(features_folder(project) / spec.name)
+        self._copies = FeatureCache(self._cache.folder / "speeds")
 
     def cached(self, items: Sequence[Item]) -> list[Item]:
         keyed = [(item, _key(item)) for item in items if item.recording]
@@ -67,7 +69,7 @@ class ItemFeatures:
             if (wave := self._wave(item)) is not None:
                 waves[_key(item)] = wave
             if waves and (heard - encoded >= _BATCH_SECONDS or item is todo[-1]):
-                self._store(waves)
+                self._store(waves, self._cache)
                 waves, encoded = {}, heard
         return self.cached(items)
 
@@ -80,23 +82,27 @@ class ItemFeatures:
         return {item: features for item, features in found.items() if features is not None}
 
     def copies(self, items: Sequence[Item]) -> Job[dict[str, tuple[Features, ...]]]:
-        """By item, the features of its audio at other speeds."""
-        copies = {}
+        """By item, the features of its audio at other speeds. Once none are asked for, all are deleted."""
+        if not items and not settings_of(self._project).features_folder:  # others may need a shared one
+            shutil.rmtree(self._copies.folder, ignore_errors=True)
+        rates = {item.id: {f"{_key(item)}@{rate}": rate for rate in _COPY_RATES} for item in items}
+        found = {}
         for at, item in enumerate(items):
             yield Progress("Listening at other speeds", at, len(items))
-            rates = {f"{_key(item)}@{rate}": rate for rate in _COPY_RATES}
-            found = {key: self._cache.get(key) for key in rates}
-            if not all(found.values()):
-                waves = {key: self._wave(item, rate) for key, rate in rates.items()}
-                self._store({key: wave for key, wave in waves.items() if wave is not None})
-                found = {key: self._cache.get(key) for key in rates}
-            copies[item.id] = tuple(filter(None, found.values()))
-        return copies
+            found[item.id] = self._stored_copies(rates[item.id])
+        if todo := [item for item in items if len(found[item.id]) < len(_COPY_RATES)]:
+            self._check_room(len(_COPY_RATES) * sum(item.seconds for item in todo))
+        for at, item in enumerate(todo):
+            yield Progress("Listening at other speeds", at, len(todo))
+            waves = {key: self._wave(item, rate) for key, rate in rates[item.id].items()}
+            self._store({key: wave for key, wave in waves.items() if wave is not None}, self._copies)
+            found[item.id] = self._stored_copies(rates[item.id])
+        return found
 
     def nonspeech(self) -> list[Features]:
         waves = nonspeech_waves()
         if not all(map(self._cache.get, waves)):
-            self._store(waves)
+            self._store(waves, self._cache)
         return list(filter(None, map(self._cache.get, waves)))
 
     def describe(self, item: Item) -> str:
@@ -112,8 +118,12 @@ class ItemFeatures:
 
         return load_encoder(self._spec)
 
-    def _store(self, waves: dict[str, np.ndarray]) -> None:
-        self._cache.put(dict(zip(waves, self._encoder.encode(list(waves.values())), strict=True)))
+    def _store(self, waves: dict[str, np.ndarray], cache: FeatureCache) -> None:
+        cache.put(dict(zip(waves, self._encoder.encode(list(waves.values())), strict=True)))
+
+    def _stored_copies(self, keys: Collection[str]) -> tuple[Features, ...]:
+        """The first release kept them among the other features."""
+        return tuple(filter(None, (self._copies.get(key) or self._cache.get(key) for key in keys)))
 
     def _wave(self, item: Item, rate: int = 16000) -> np.ndarray | None:
         if item.seconds > LONGEST_SECONDS:
@@ -127,11 +137,13 @@ class ItemFeatures:
             return None
 
     def _check_room(self, seconds: float) -> None:
-        needed = seconds / self._spec.frame_seconds * self._spec.width + _SPARE_BYTES
-        free = shutil.disk_usage(self._project.folder).free
+        needed = _OVERHEAD * seconds / self._spec.frame_seconds * self._spec.width + _SPARE_BYTES
+        folder = self._cache.folder.resolve()  # a setting or a link may put it on another disk
+        folder = next(filter(Path.exists, (folder, *folder.parents)), folder)
+        free = shutil.disk_usage(folder).free
         if needed > free:
             raise EarmarkError(
-                f"The disk that holds {self._project.folder} has {free / 1e6:,.0f} MB free,"
+                f"The disk that holds {folder} has {free / 1e6:,.0f} MB free,"
                 f" and listening to the recordings needs {needed / 1e6:,.0f} MB."
             )
 

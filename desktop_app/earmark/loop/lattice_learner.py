@@ -83,6 +83,9 @@ class LatticeLearner:
     def passes(self, lesson: Lesson) -> int:
         return 0
 
+    def starts_from_drafts(self, lesson: Lesson) -> bool:
+        return False
+
     def train(self, lesson: Lesson, previous: Rescorer | None) -> Job[Rescorer]:
         yield Progress("Learning the words")
         background = background_of(self._project, lesson.own_texts())

@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Item, Kind
 from earmark.loop.settings import settings_of
-from earmark.progress import Job
+from earmark.progress import Job, Progress, finish
 from earmark.selection.pool import Prediction
 
 M = TypeVar("M")
@@ -46,6 +46,9 @@ class Learner(Protocol[M]):
     def passes(self, lesson: Lesson) -> int:
         """How many more times to train in idle time. The last has the newest drafts in its lesson."""
 
+    def starts_from_drafts(self, lesson: Lesson) -> bool:
+        """Whether this training needs the newest drafts although it is not the last pass."""
+
     def ready(self, items: Sequence[Item]) -> list[Item]:
         """Those that need no preparing."""
 
@@ -65,16 +68,28 @@ class Learner(Protocol[M]):
 
 
 def lesson_of(project: Project, task: str) -> Lesson:
+    return finish(read_lesson(project, task))
+
+
+def read_lesson(project: Project, task: str, with_pool: bool = True) -> Job[Lesson]:
     """The one place where training data leaves the store, so that the check set cannot leak."""
     with project.transaction():
         project.checks.settle(task)
-        asked = project.items.asked(task)
-        # A sentence with no audio cannot be transcribed, and still teaches the language.
-        sentences = project.items.all(Kind.TEXT) if task == TRANSCRIPT else []
+        settled = project.items.newest()
         answers = project.answers.current(task)
         checks = set(project.checks.all(task))
+        known = project.items.some([*answers, *checks])
+        asked = project.items.asked_among(task, answers)
+        # A sentence with no audio cannot be transcribed, and still teaches the language.
+        asked.update(item.id for item in known.values() if item.kind == Kind.TEXT and task == TRANSCRIPT)
+    # The pool is read outside the transaction, or the desk could not save meanwhile.
+    pool: list[Item] = []
+    for page in project.items.pages(task, settled) if with_pool else ():
+        yield Progress("Reading the project")
+        pool += page
+    checks.update(project.checks.all(task))  # an undo may have brought one back
     reserved = defaultdict(list)
-    for item in asked:
+    for item in known.values():
         if item.id in checks and item.recording:
             reserved[item.recording].append(item)
     clean = settings_of(project).orthography.clean
@@ -84,14 +99,15 @@ def lesson_of(project: Project, task: str) -> Lesson:
         """The same speech may have been imported twice: with other boundaries, or as its text alone."""
         if item.kind == Kind.TEXT and task == TRANSCRIPT and item.id in answers:
             return clean(answers[item.id].value) not in check_texts
-        twins = reserved.get(item.recording or "", ())
         return item.id not in checks and all(
-            2 * item.overlap(c) <= min(item.seconds, c.seconds) for c in twins
+            2 * item.overlap(check) <= min(item.seconds, check.seconds)
+            for check in reserved.get(item.recording or "", ())
+            if check.start < item.end and item.start < check.end
         )
 
-    free = {item.id: item for item in (*asked, *sentences) if is_free(item)}
+    taught = [known[item] for item, answer in answers.items() if answer.given and item in asked]
     return Lesson(
-        [(free[item], answer.value) for item, answer in answers.items() if item in free and answer.given],
-        [item for item in asked if item.id in free and item.id not in answers],
+        [(item, answers[item.id].value) for item in taught if is_free(item)],
+        [item for item in pool if item.id not in answers and is_free(item)],
         sorted(check_texts),
     )

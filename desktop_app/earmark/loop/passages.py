@@ -6,30 +6,71 @@ has been transcribed, so a stretch stays the same while it is being worked on.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Item, Kind, Recording
+
+T = TypeVar("T")
 
 _STRETCH_SECONDS = 60.0  # of speech, at the least; a run's spare seconds are shared among its stretches
 _LONG_SECONDS = 2 * _STRETCH_SECONDS
 _NUMBER = re.compile(r"(\d+)")
 
 
-@dataclass(frozen=True)
-class Layout:
-    """Stretches and runs are named by their first item."""
+class _Found(Mapping[str, T]):
+    """By item, what has been worked out for it, which is done when it is first asked for."""
 
-    items: Sequence[Item]  # in import order
-    stretch_of: Mapping[str, str]  # by item
-    run_of: Mapping[str, str]
-    stretches: Mapping[str, Sequence[Item]]  # in listening order
-    runs: Mapping[str, Sequence[Item]]
+    def __init__(self, work_out: Callable[[str | None], None]) -> None:
+        self.known: dict[str, T] = {}
+        self._work_out = work_out
+
+    def __getitem__(self, item: str) -> T:
+        if item not in self.known:
+            self._work_out(item)
+        return self.known[item]
+
+    def __iter__(self) -> Iterator[str]:
+        self._work_out(None)
+        return iter(self.known)
+
+    def __len__(self) -> int:
+        self._work_out(None)
+        return len(self.known)
+
+
+class Layout:
+    """Stretches and runs are named by their first item. A long recording is read only when it is needed."""
+
+    def __init__(self, project: Project) -> None:
+        self._items, self._recordings = project.items, project.recordings
+        self._whole = False
+        self.stretch_of = _Found[str](self._work_out)
+        self.run_of = _Found[str](self._work_out)
+        self.stretches = _Found[Sequence[Item]](self._work_out)  # in listening order
+        self.runs = _Found[Sequence[Item]](self._work_out)
 
     def passage_of(self, unit: str) -> Mapping[str, str]:
         return {"stretch": self.stretch_of, "recording": self.run_of}.get(unit, {})
+
+    def _work_out(self, name: str | None) -> None:
+        """The run that holds this item; with None, every run."""
+        if self._whole or name in self.run_of.known:
+            return
+        item = self._items.some([name]).get(name) if name else None
+        if name and not (item and item.kind == Kind.UTTERANCE):
+            return
+        recording = self._recordings.find(item.recording or "") if item else None
+        if recording and recording.duration >= _STRETCH_SECONDS:
+            items = [one for one in self._items.of_recording(recording.id) if one.kind == Kind.UTTERANCE]
+            runs = _runs(items, {recording.id: recording})
+        else:
+            runs, self._whole = _runs(self._items.all(Kind.UTTERANCE), self._recordings.all()), True
+        for run in runs:
+            _enter([run], self.runs, self.run_of)
+            _enter(_stretches(run), self.stretches, self.stretch_of)
 
 
 # The window asks between two key presses, and the answer changes only when the items do.
@@ -37,12 +78,9 @@ _layouts: WeakKeyDictionary[Project, tuple[object, Layout]] = WeakKeyDictionary(
 
 
 def layout_of(project: Project) -> Layout:
-    revision = project.items.newest(), project.items.totals(Kind.UTTERANCE), project.items.turns()
+    revision = project.items.newest(), project.items.turns()
     if project not in _layouts or _layouts[project][0] != revision:
-        items = project.items.all(Kind.UTTERANCE)
-        runs = {run[0].id: run for run in _runs(items, project.recordings.all())}
-        stretches = {stretch[0].id: stretch for run in runs.values() for stretch in _stretches(run)}
-        _layouts[project] = revision, Layout(items, _owners(stretches), _owners(runs), stretches, runs)
+        _layouts[project] = revision, Layout(project)
     return _layouts[project][1]
 
 
@@ -92,5 +130,7 @@ def _stretches(run: Sequence[Item]) -> list[list[Item]]:
     return list(stretches.values())
 
 
-def _owners(passages: Mapping[str, Sequence[Item]]) -> dict[str, str]:
-    return {item.id: name for name, items in passages.items() for item in items}
+def _enter(passages: Sequence[Sequence[Item]], named: _Found[Sequence[Item]], owners: _Found[str]) -> None:
+    for passage in passages:
+        named.known[passage[0].id] = passage
+        owners.known.update(dict.fromkeys((item.id for item in passage), passage[0].id))

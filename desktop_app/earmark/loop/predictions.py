@@ -1,11 +1,14 @@
 """The models' guesses and the ranking made from them. They live in the cache, apart from all human work."""
 
 import json
-from collections.abc import Iterable, Mapping
-from typing import Self
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any, Self
 
 from earmark.corpus.database import CacheDatabase
 from earmark.corpus.project import Project
+from earmark.errors import EarmarkError
 from earmark.selection.pool import Pick, Prediction
 
 _TABLES = (
@@ -14,6 +17,7 @@ _TABLES = (
     "CREATE TABLE IF NOT EXISTS frames (task TEXT, item TEXT, frames BLOB, PRIMARY KEY (task, item))",
     "CREATE TABLE IF NOT EXISTS rankings (task TEXT PRIMARY KEY, picks TEXT)",
 )
+_PAGE = 4000  # rows in one read, which keeps other processes from writing while it lasts
 
 
 class Predictions:
@@ -32,10 +36,7 @@ class Predictions:
     def put(self, model: str, predictions: Mapping[str, Prediction]) -> None:
         self._database.write_many(
             "INSERT OR REPLACE INTO predictions VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [
-                (self._task, item, model, p.value, json.dumps(p.confidences), _packed(p), p.detail)
-                for item, p in predictions.items()
-            ],
+            [(self._task, item, model, *_cells(item, model, p)) for item, p in predictions.items()],
         )
         self._database.write_many(
             "INSERT OR REPLACE INTO frames VALUES (?, ?, ?)",
@@ -50,7 +51,7 @@ class Predictions:
         stored = self._database.value(
             "SELECT frames FROM frames WHERE task = ? AND item = ?", self._task, item
         )
-        return stored or b""
+        return stored if isinstance(stored, bytes) else b""
 
     def get(self, item: str) -> Prediction | None:
         return self.some([item]).get(item)
@@ -58,23 +59,28 @@ class Predictions:
     def some(self, items: Iterable[str]) -> dict[str, Prediction]:
         """With their details."""
         rows = self._database.rows(
-            """SELECT item, value, confidences, scores, detail, model FROM predictions
+            """SELECT item, value, confidences, scores, model, detail FROM predictions
                WHERE task = ? AND item IN (SELECT value FROM json_each(?))""",
             *(self._task, json.dumps(list(items))),
         )
-        return {
-            item: _unpacked(value, confidences, scores, model, detail)
-            for item, value, confidences, scores, detail, model in rows
-        }
+        return self._undamaged(rows)
 
     def all(self) -> dict[str, Prediction]:
-        rows = self._database.rows(
-            "SELECT item, value, confidences, scores, model FROM predictions WHERE task = ?", self._task
-        )
-        return {
-            item: _unpacked(value, confidences, scores, model)
-            for item, value, confidences, scores, model in rows
-        }
+        return {item: prediction for page in self.pages() for item, prediction in page.items()}
+
+    def pages(self) -> Iterator[dict[str, Prediction]]:
+        """All of them, some at a time, without their details."""
+        query = f"""SELECT item, value, confidences, scores, model FROM predictions
+                    WHERE task = ? AND item > ? ORDER BY item LIMIT {_PAGE}"""
+        after = ""
+        while rows := self._database.rows(query, self._task, after):
+            yield self._undamaged(rows)
+            after = rows[-1][0]
+
+    def drafters(self) -> dict[str, str]:
+        """For each item whose prediction is not empty, the model that made it."""
+        query = "SELECT item, model FROM predictions WHERE task = ? AND value != ''"
+        return dict(self._database.rows(query, self._task))
 
     def made_by(self, model: str) -> set[str]:
         rows = self._database.rows(
@@ -88,9 +94,34 @@ class Predictions:
 
     def ranking(self) -> dict[str, str]:
         """The reason for each item, best first."""
-        return json.loads(
-            self._database.value("SELECT picks FROM rankings WHERE task = ?", self._task) or "{}"
-        )
+        stored = self._database.value("SELECT picks FROM rankings WHERE task = ?", self._task)
+        with suppress(ValueError, TypeError):
+            return dict(json.loads(stored))
+        return {}
+
+    def _undamaged(self, rows: list[Any]) -> dict[str, Prediction]:
+        """The others are deleted, so that they are drafted again."""
+        found, damaged = {}, []
+        for row in rows:
+            try:
+                found[row[0]] = _unpacked(*row)
+            except (ValueError, TypeError, AttributeError):
+                damaged.append((self._task, row[0]))
+        if damaged:
+            with suppress(EarmarkError):
+                self._database.write_many("DELETE FROM predictions WHERE task = ? AND item = ?", damaged)
+        return found
+
+
+def _cells(item: str, model: str, prediction: Prediction) -> tuple[str, str, str, str]:
+    """Two checksums follow the confidences: of the row, and of its detail, which is not always read."""
+    value, sure, scores = prediction.value, json.dumps(prediction.confidences), _packed(prediction)
+    sums = f";{_checksum(f'{item}{model}{value}{sure}{scores}')};{_checksum(prediction.detail)}"
+    return value, sure + sums, scores, prediction.detail
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode())
 
 
 def _packed(prediction: Prediction) -> str:
@@ -99,7 +130,14 @@ def _packed(prediction: Prediction) -> str:
     )
 
 
-def _unpacked(value: str, confidences: str, scores: str, model: str, detail: str = "") -> Prediction:
+def _unpacked(
+    item: str, value: str, checked: str, scores: str, model: str, detail: str | None = None
+) -> Prediction:
+    confidences, *sums = checked.split(";")  # the first release wrote none
+    if sums and int(sums[0]) != _checksum(f"{item}{model}{value}{confidences}{scores}"):
+        raise ValueError(item)
+    if sums and detail is not None and int(sums[-1]) != _checksum(detail):
+        raise ValueError(item)
     sure, measured = json.loads(f"[{confidences},{scores}]")
     rival = measured.pop("rival", "")
-    return Prediction(value, sure, measured, detail, model, rival=rival)
+    return Prediction(value, sure, measured, detail or "", model, rival=rival)

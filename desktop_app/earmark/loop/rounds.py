@@ -11,27 +11,30 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from earmark.corpus.models import EXPENDABLE
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Item, ModelRecord, digest, draw, now
 from earmark.errors import EarmarkError
-from earmark.loop.batches import ranked
+from earmark.loop.batches import CHOOSING, pool_of, ranked_quickly, ranking
 from earmark.loop.check_drafts import complete_curve, due_checks, fair
 from earmark.loop.finding.review import listen_again
-from earmark.loop.learner import Learner, Lesson, lesson_of
+from earmark.loop.learner import Learner, Lesson, read_lesson
 from earmark.loop.predictions import Predictions
 from earmark.loop.settings import settings_of
 from earmark.loop.tasks import Task, task_of, uses_lattices
 from earmark.progress import Job, Progress, restated
 
-# A round scores at most this much of the pool, the most promising first. Idle time does the rest.
-_ROUND_SECONDS = 5 * 3600
+# A round scores a pool of this size whole, and of a larger one the most promising. Idle time does the rest.
+_WHOLE_SECONDS = 5 * 3600
+_PROMISING_SECONDS = 2 * 3600
+_LEAST_SECONDS = 0.5  # what a text or a sound counts as
 # While a large import is still being encoded, a round waits only for this much of it.
 _UNPREPARED_SECONDS = 15 * 60
 # One training learns from at most this much untranscribed audio, and the next from another sample.
 _SELF_TRAINING_SECONDS = 4 * 3600
 _GROWN = 1.5  # an import that enlarges the pool this much is worth learning from again
 _CHUNK = 256  # items between two writes to the cache
-_RANKING = 1000  # picks kept for the window: many batches' worth
+_RANKING = 2000  # picks kept: many batches' worth for the window, and the next round's most promising
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ def retrain(folder: Path, task: str = TRANSCRIPT) -> Job[Outcome]:
         yield from work.take_turn()
         trained = yield from work.train()
         if trained or work.never_ranked():
-            yield from work.score(work.promising())
+            yield from work.score((yield from work.promising()))
         return work.outcome(trained)
 
 
@@ -58,8 +61,7 @@ def idle_passes(folder: Path, task: str = TRANSCRIPT) -> Job[Outcome]:
         yield from work.review()
         yield from complete_curve(work.project, task, work.learner, work.load)
         improved = yield from work.improve()
-        yield from work.learner.prepare(work.project.items.asked(task))
-        yield from work.score(work.unscored())
+        yield from work.catch_up()
         return work.outcome(improved)
 
 
@@ -69,7 +71,7 @@ def draft_imported(folder: Path) -> Job[None]:
         if not uses_lattices(project):
             return
     with open_round(folder, TRANSCRIPT) as work:
-        if lacking := work.learner.ready(work.unscored()):
+        if lacking := work.learner.ready((yield from work.unscored())):
             yield from work.score(lacking)
 
 
@@ -110,15 +112,19 @@ class Round:
         if self._is_held():
             return False
         work = self.project.answers.work(self.task.name)
-        lesson, learned = (yield from self._lesson()) if work.answers else (None, "")
+        learned = (yield from self._learned()) if work.answers else ""
         last, previous = self.project.models.newest(self.task.name), self._trained()
-        if not lesson or (last and previous and last.learned == learned):
+        if not learned or (last and previous and last.learned == learned):
             return False
-        if self.learner.passes(lesson) and self._untrained:
-            yield from self.score(self.promising())
+        lesson = yield from read_lesson(self.project, self.task.name)
+        if not (learned := (yield from self._learned(lesson))):
+            return False
+        if self.learner.starts_from_drafts(lesson):
+            yield from self.score((yield from self.promising()))
             lesson = self._with_drafts(lesson)
         model = yield from self.learner.train(lesson, previous)
-        number, details = last.number + 1 if last else 1, {"learner": self.learner.name, "passes": 0}
+        number = last.number + 1 if last else 1
+        details = {"learner": self.learner.name, "passes": 0, EXPENDABLE: True}
         record = ModelRecord(
             "", self.task.name, number, now(), **asdict(work), learned=learned, details=details
         )
@@ -127,10 +133,12 @@ class Round:
 
     def improve(self) -> Job[bool]:
         """Further passes over the same answers, each of which takes the last model's place on the curve."""
-        improved = False
+        improved, lesson = False, None
         while not self._is_held() and (record := self._current()) and self._trained():
-            lesson, learned = yield from self._lesson()
-            if not lesson or learned != record.learned:
+            if (yield from self._learned()) != record.learned:
+                break
+            lesson = lesson or replace((yield from read_lesson(self.project, self.task.name)), idle=True)
+            if (yield from self._learned(lesson)) != record.learned:
                 break
             self_training = settings_of(self.project).self_training
             pool = (
@@ -140,10 +148,10 @@ class Round:
             left = self.learner.passes(lesson) - passes
             if left <= 0:
                 break
-            if self_training and (left == 1 or self._untrained):
-                yield from self.score(_first_seconds(self.unscored(), _ROUND_SECONDS))
+            if self_training and (left == 1 or self.learner.starts_from_drafts(lesson)):
+                yield from self.score(_first_seconds((yield from self.unscored()), _WHOLE_SECONDS))
                 lesson = self._with_drafts(lesson)
-            model = yield from self.learner.train(replace(lesson, idle=True), self._trained())
+            model = yield from self.learner.train(lesson, self._trained())
             details = {**record.details, "passes": passes + 1, "pool": pool}
             yield from self._publish(replace(record, details=details), model)
             improved = True
@@ -152,28 +160,32 @@ class Round:
     def review(self) -> Job[None]:
         """Only a model that has been taught the transcripts as they now stand can judge them."""
         record = self._current()
-        if self.task.name == TRANSCRIPT and record and self._trained():
-            _, learned = yield from self._lesson()
-            if learned == record.learned:
-                yield from listen_again(self.project, self.learner, self._trained())
+        judges = self.task.name == TRANSCRIPT and self._trained()
+        if record and judges and (yield from self._learned()) == record.learned:
+            yield from listen_again(self.project, self.learner, self._trained())
+
+    def catch_up(self) -> Job[None]:
+        """Prepare and draft all that is left."""
+        items = yield from self._in_turn()
+        answered = self.project.items.some(self.project.answers.current(self.task.name))
+        yield from self.learner.prepare([*answered.values(), *items])
+        yield from self.score(self._lacking(items))
 
     def never_ranked(self) -> bool:
         with self._predictions() as predictions:
             return not predictions.ranking()
 
-    def unscored(self) -> list[Item]:
+    def unscored(self) -> Job[list[Item]]:
         """What the model in use has not drafted yet, the most promising first."""
-        if not self.drafting_model():
-            return []
-        with self._predictions() as predictions:
-            done = predictions.made_by(self._drafter())
-        items = [pick.item for pick in ranked(self.project, self.task)] + self._checks()
-        return [item for item in items if item.id not in done]
+        return self._lacking((yield from self._in_turn())) if self.drafting_model() else []
 
-    def promising(self) -> list[Item]:
-        items = self.unscored()
-        ready = _first_seconds(self.learner.ready(items), _ROUND_SECONDS)
-        return list({item.id: item for item in ready + _first_seconds(items, _UNPREPARED_SECONDS)}.values())
+    def promising(self) -> Job[list[Item]]:
+        items = yield from self.unscored()
+        ready = self.learner.ready(items)
+        if len(_first_seconds(ready, _WHOLE_SECONDS, _LEAST_SECONDS)) < len(ready):
+            ready = _first_seconds(ready, _PROMISING_SECONDS, _LEAST_SECONDS)
+        first = _first_seconds(items, _UNPREPARED_SECONDS, _LEAST_SECONDS)
+        return list({item.id: item for item in ready + first}.values())
 
     def drafting_model(self) -> Any:
         """The one in use, or what the learner has before any training; None if there is neither."""
@@ -189,21 +201,37 @@ class Round:
             guesses = yield from restated(job, Progress("Drafting the rest", at, len(items)))
             with self._predictions() as predictions:
                 predictions.put(drafter, guesses)
-        yield Progress("Choosing the next utterances")
-        picks = list(islice(ranked(self.project, self.task), _RANKING))
+        picks = []
+        for pick in islice((yield from ranking(self.project, self.task)), _RANKING):
+            yield CHOOSING
+            picks.append(pick)
         with self._predictions() as predictions:
             predictions.put_ranking(picks)
 
-    def _lesson(self) -> Job[tuple[Lesson | None, str]]:
-        """With a digest of all that makes a model out of date, such as audio that is plugged in again."""
-        lesson = lesson_of(self.project, self.task.name)
+    def _in_turn(self) -> Job[list[Item]]:
+        """All that is to be drafted: the top of the last ranking, then the rest at random, and the checks."""
+        pool = yield from pool_of(self.project, self.task.name)
+        pool.sort(key=lambda item: draw("turn", item.id))
+        yield CHOOSING
+        first = [pick.item for pick in ranked_quickly(self.project, self.task)]
+        return list({item.id: item for item in (*first, *pool, *self._checks())}.values())
+
+    def _lacking(self, items: Sequence[Item]) -> list[Item]:
+        with self._predictions() as predictions:
+            done = predictions.made_by(self._drafter())
+        return [item for item in items if item.id not in done]
+
+    def _learned(self, lesson: Lesson | None = None) -> Job[str]:
+        """A digest of all that makes a model out of date, such as audio that is plugged in again.
+
+        It is empty while there is nothing to learn from.
+        """
+        lesson = lesson or (yield from read_lesson(self.project, self.task.name, with_pool=False))
         usable = yield from self.learner.prepare([item for item, _ in lesson.labelled])
         answers = sorted((item.id, value) for item, value in lesson.labelled)
-        return lesson if usable else None, digest(self.learner.recipe(), len(usable), *answers)
+        return digest(self.learner.recipe(), len(usable), *answers) if usable else ""
 
     def _with_drafts(self, lesson: Lesson) -> Lesson:
-        if not settings_of(self.project).self_training:
-            return lesson
         record = self._current()
         turn = record and (record.number, record.details["passes"])
         shuffled = sorted(self.learner.ready(lesson.unlabelled), key=lambda item: draw(turn, item.id))
@@ -217,6 +245,7 @@ class Round:
         guesses = yield from self.learner.predict(model, due_checks(self.project, self.task.name))
         self.learner.save(model, self.project.models.path(record.id))
         self.project.models.add(record, fair(guesses))
+        self.project.models.thin_out(self.task.name)
         self._loaded = (record.id, model)
         with self._predictions() as predictions:
             predictions.put(self._drafter(), guesses)
@@ -253,8 +282,8 @@ class Round:
         return self._loaded[1] if self._loaded else None
 
     def load(self, record: ModelRecord) -> Any:
-        """None if another learner made it, or its file was lost: the answers can always train another."""
-        if record.details["learner"] != self.learner.name:
+        """None if another learner made it, or its file is gone: the answers can always train another."""
+        if record.details["learner"] != self.learner.name or self.project.models.was_thinned_out(record):
             return None
         try:
             return self.learner.load(self.project.models.path(record.id))
@@ -263,11 +292,11 @@ class Round:
             return None
 
 
-def _first_seconds(items: Sequence[Item], seconds: float) -> list[Item]:
+def _first_seconds(items: Sequence[Item], seconds: float, least: float = 0.0) -> list[Item]:
     first = []
     for item in items:
         if seconds <= 0:
             break
         first.append(item)
-        seconds -= item.seconds
+        seconds -= max(item.seconds, least)
     return first

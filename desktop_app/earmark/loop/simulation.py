@@ -139,7 +139,7 @@ class Replay:
     def _label_up_to(self, minutes: float) -> Job[None]:
         work, settings = self._work, self._settings
         if choice(settings.strategy).needs_model:
-            yield from work.score(work.unscored())
+            yield from work.score((yield from work.unscored()))
         room = int(minutes * _MINUTE + 1e-3) - microseconds(self._revealed)
         items = [pick.item for pick in within(ranked(self._project, work.task), room / 1e6)]
         self._revealed += items

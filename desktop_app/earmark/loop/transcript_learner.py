@@ -82,6 +82,12 @@ class TranscriptLearner:
         """A thorough one, so that the drafts are good, and one with them. More gained nothing."""
         return 2 if self._settings.self_training and lesson.unlabelled else 1
 
+    def starts_from_drafts(self, lesson: Lesson) -> bool:
+        """Drafts older than the transcripts hold a model to its old mistakes, unless a seed knows more."""
+        seed = self.untrained() if self._settings.self_training else None
+        seconds = sum(item.seconds for item, _ in lesson.labelled)
+        return seed is not None and (lesson.idle or seed.minutes * 60 > seconds)
+
     def train(self, lesson: Lesson, previous: Model | None) -> Job[Model]:
         from earmark.recognizer.training import has_head_start, train_model  # imports torch
 
@@ -92,14 +98,12 @@ class TranscriptLearner:
         seconds = sum(item.seconds for item in items.values())
         scarce = self._settings.speed_copies and seconds < _SCARCE_SECONDS
         copies = yield from source.copies([items[name] for name in features if scarce])
-        # Drafts older than the transcripts hold a model to its old mistakes, unless a seed knows more.
-        with_drafts = lesson.idle or (seed and seed.minutes * 60 > seconds)
         material = Material(
             [
                 Transcribed(item.id, text, features.get(item.id), topic_of(item), copies.get(item.id, ()))
                 for item, text in lesson.labelled
             ],
-            (yield from self._drafted(lesson, previous or seed)) if with_drafts else [],
+            (yield from self._drafted(lesson, previous or seed)) if lesson.drafts else [],
             source.nonspeech(),
             background.sentences,
             background.word_models,

@@ -19,7 +19,7 @@ from earmark.loop.exporting.toolkit_folders import (
     replaced_folder,
     utterance_names,
 )
-from earmark.loop.rounds import draft_imported, open_round
+from earmark.loop.rounds import open_round
 from earmark.progress import Job, Progress, restated
 from earmark.wording import counted
 
@@ -82,7 +82,6 @@ def export_slf(project: Project, target: Path, options: ExportOptions) -> Job[Ex
 
 def _drafts(project: Project) -> Job[tuple[list[Line], dict[str, ConfusionNetwork]]]:
     """Every utterance, so that names do not depend on which are drafted; and the drafts' networks."""
-    yield from draft_imported(project.folder)
     yield Progress("Reading the drafts")
     lines = [line for line in lines_of(project) if line.item.kind == Kind.UTTERANCE]
     networks = networks_of(project, lines)

@@ -1,6 +1,6 @@
 """One import in progress: its options, the audio met so far, and the tally."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 from earmark.audio.likeness import same_sound
 from earmark.audio.spans import LONGEST_SECONDS, WHOLE_SECONDS
 from earmark.corpus.project import Project
-from earmark.corpus.records import Item, Recording
+from earmark.corpus.records import Item, Kind, Recording
 from earmark.errors import EarmarkError, explain
 from earmark.loop.clips import examine, place
 from earmark.loop.importing.audio_index import AudioIndex
@@ -16,6 +16,7 @@ from earmark.loop.importing.options import EACH, MIX, ImportOptions
 from earmark.wording import counted
 
 FILES_PER_COMMIT = 500  # a commit for each short file would take longer than reading it
+MOST_UTTERANCES = 250_000  # in one project, counting those with no audio
 _SAME_LENGTH_SECONDS = 1.0
 
 
@@ -45,6 +46,14 @@ class ImportReport:
         if self.problems:
             sentences.append(f"{counted(len(self.problems), 'problem')} came up.")
         return " ".join(sentences)
+
+
+def check_count(source: Path, utterances: int) -> None:
+    if utterances > MOST_UTTERANCES:
+        raise EarmarkError(
+            f"{source} would bring the project to {utterances:,} utterances, and one holds at most"
+            f" {MOST_UTTERANCES:,}: divide the recordings among several projects."
+        )
 
 
 class Intake:
@@ -97,6 +106,14 @@ class Intake:
             return False
         self.uncut[recording] = item
         return True
+
+    def admit(self, source: Path, items: Sequence[Item]) -> None:
+        """Refuse what would take the project past its limit."""
+        held = self.project.items
+        if held.newest() + len(items) > MOST_UTTERANCES:
+            names = {item.id for item in items if item.kind != Kind.SOUND}
+            if new := len(names) - len(held.some(names)):
+                check_count(source, held.totals(Kind.UTTERANCE, Kind.TEXT)[0] + new)
 
     def channels(self, recording: Recording) -> list[int | None]:
         """The channels to make utterances on, counted from 0; None is their mix."""

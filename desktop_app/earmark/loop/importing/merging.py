@@ -39,6 +39,7 @@ class Arrival:
 
 def merge(intake: Intake, source: Path, arrivals: Sequence[Arrival], stamp: Stamp | None = None) -> list[str]:
     """All or nothing. Returns the item that each arrival became. An annotation file comes with a stamp."""
+    intake.admit(source, [arrival.item for arrival in arrivals])
     groups: dict[Recording | None, dict[int, Arrival]] = defaultdict(dict)
     for at, arrival in enumerate(arrivals):
         groups[arrival.recording][at] = replace(arrival, texts={}) if intake.options.audio_only else arrival

@@ -69,6 +69,7 @@ def merge_items(intake: Intake, colleague: Project) -> Histories:
     recut_there = (ours.live & behind) - theirs.live
     recut_here = (theirs.live & ours.items.keys()) - ours.live
     typing = {item for item in recut_there if project.answers.unfinished(item, TRANSCRIPT)}
+    intake.admit(colleague.folder, [theirs.items[name] for name in theirs.live - ours.items.keys()])
     project.items.add(theirs.items.values())
     arrived = [theirs.items[name].kind for name in theirs.live - ours.items.keys()]
     intake.report.sounds += arrived.count(Kind.SOUND)

@@ -88,8 +88,10 @@ def _own_speech(recording: Recording, channel: int | None, spans: list[Span]) ->
 
 
 def _store(intake: Intake, found: dict[Recording, list[Item]]) -> None:
-    project = intake.project
+    project, items = intake.project, [item for own in found.values() for item in own]
+    if found:
+        intake.admit(next(iter(found)).path, items)
     with project.transaction():
         project.recordings.add(found)
         project.recordings.mark_cut(recording.id for recording in found)
-        intake.report.utterances += project.items.add(item for items in found.values() for item in items)
+        intake.report.utterances += project.items.add(items)

@@ -13,7 +13,7 @@ from earmark.errors import EarmarkError
 from earmark.formats.table import LABEL, REPORTED_COLUMNS, SOUND_SET, Row, read_table
 from earmark.formats.table_cells import guarded
 from earmark.loop.exporting.tables import CHANNEL, REMARK_COLUMNS
-from earmark.loop.importing.intake import Intake
+from earmark.loop.importing.intake import Intake, check_count
 from earmark.loop.importing.label_names import folded, known_set
 from earmark.loop.importing.merging import Arrival
 from earmark.loop.importing.sounds import merge_with_sounds
@@ -30,6 +30,7 @@ _UNFLAGGED = {"", "no", "n", "false", "0", "-"}
 def import_table(intake: Intake, path: Path) -> Job[None]:
     rows = read_table(path)
     kind = _kind(intake, rows)
+    check_count(path, 0 if kind == Kind.SOUND else len(rows))
     columns = label_columns(intake, path, _headings(rows), kind == Kind.SOUND) if rows else []
     arrivals = yield from _arrivals(intake, path, rows, kind)
     if not arrivals:

@@ -45,7 +45,5 @@ class Readings:
     def _drafters(self) -> dict[str, str]:
         """For each item that has only a draft, the model that made it."""
         with Predictions(self._project, TRANSCRIPT) as predictions:
-            drafts = predictions.all()
-        return {
-            item: one.model for item, one in drafts.items() if one.value and item not in self._transcripts
-        }
+            drafters = predictions.drafters()
+        return {item: model for item, model in drafters.items() if item not in self._transcripts}

@@ -98,7 +98,7 @@ class _Replay:
     def _round(self) -> Job[None]:
         yield from self._work.train()
         if self._work.task.strategy.needs_model:
-            yield from self._work.score(self._work.unscored())
+            yield from self._work.score((yield from self._work.unscored()))
 
     def _reveal(self, count: int) -> bool:
         project, task = self._work.project, self._work.task

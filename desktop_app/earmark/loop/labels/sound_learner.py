@@ -67,6 +67,9 @@ class SoundLearner:
     def passes(self, lesson: Lesson) -> int:
         return 0
 
+    def starts_from_drafts(self, lesson: Lesson) -> bool:
+        return False
+
     def ready(self, items: Sequence[Item]) -> list[Item]:
         return self._source(self._encoder).cached(items)
 

@@ -31,7 +31,9 @@ from earmark.selection.pool import DISAGREEMENT, Prediction
 _MOST_UNLABELLED = 20_000  # that one training learns from
 _CHUNK = 2048  # items whose terms are in memory at once
 _HEARD_AT_ONCE = 64
-_NO_WORDS = "Utterances with no transcript or draft get no guesses, and their labels teach nothing yet."
+_NO_WORDS = (
+    "The labelled utterances have no transcript or draft yet, so the model has no words to learn from."
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class UtteranceLearner:
 
     def __init__(self, project: Project, settings: Settings, label_set: LabelSet) -> None:
         self.problems: list[str] = []
+        self._project = project
         self._settings = settings
         self._label_set = label_set
         self._recipe: Recipe = recipe_of(label_set)
@@ -71,6 +74,9 @@ class UtteranceLearner:
     def passes(self, lesson: Lesson) -> int:
         return 0
 
+    def starts_from_drafts(self, lesson: Lesson) -> bool:
+        return False
+
     def ready(self, items: Sequence[Item]) -> list[Item]:
         if not self._encoder:
             return self._usable(items, [])
@@ -80,7 +86,7 @@ class UtteranceLearner:
     def prepare(self, items: Sequence[Item]) -> Job[list[Item]]:
         heard = (yield from self._features(self._encoder).prepare(items)) if self._encoder else []
         usable = self._usable(items, heard)
-        if items and not usable:
+        if items and not usable and self._project.answers.get(items[0].id, self._label_set.task):
             self.problems.append(_NO_WORDS)
         return usable
 
@@ -104,7 +110,8 @@ class UtteranceLearner:
         )
 
     def predict(self, model: UtteranceModel, items: Sequence[Item]) -> Job[dict[str, Prediction]]:
-        classifier, guesses = model.classifier, {}
+        classifier = model.classifier
+        guesses: dict[str, Prediction] = {}
         for at in range(0, len(items), _CHUNK):
             job = self._rows(model, items[at : at + _CHUNK])
             usable, rows = yield from restated(job, Progress("Labelling", at, len(items)))

@@ -16,7 +16,8 @@ from earmark.wording import counted
 
 _SOME = (
     "The model in use writes the drafts, chooses the batches and is exported. An earlier one stays in "
-    "use until you choose Train now or finish a batch. No model is deleted, and the curve stays as it is."
+    "use until you choose Train now or finish a batch. The curve stays as it is. To save space, only "
+    "the last ten models and ever fewer of the older ones remain available."
 )
 _NONE = "There is no model yet. Finish a batch, or choose Model > Train now."
 _TITLES = ("Model", "Trained", "Transcribed by then", "Letters wrong", "")
