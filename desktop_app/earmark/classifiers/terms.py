@@ -7,6 +7,7 @@ gives posteriors. A term goes by a hash of its spelling. Runs of letters carry s
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from typing import TypeAlias
 from zlib import crc32
 
 import numpy as np
@@ -14,7 +15,7 @@ from scipy import sparse
 
 Slots = Sequence[Sequence[tuple[str, float]]]  # competing words with their posteriors; "" is no word
 Units = Callable[[str], list[str]]  # a word's letters
-Matrix = sparse.csr_array
+Matrix: TypeAlias = sparse.csr_array
 
 WORDS, PAIRS, LETTERS, SOUND = range(4)
 _SHARES = np.array([0.2, 0.15, 0.65, 0.5])  # of each kind in a row's squared length
@@ -75,9 +76,9 @@ def gather(utterances: Sequence[Utterance], units: Units, most: int) -> tuple[Vo
     kept = np.zeros(len(worth), bool)
     kept[np.argsort(-worth, kind="stable")[:most]] = True
     wanted = np.split(kept & (worth > least), np.cumsum([len(count) for count in counts])[:-1])
-    sounds = [one.sound for one in utterances if one.sound is not None]
-    mean = np.mean(sounds, axis=0, dtype=np.float32) if sounds else np.zeros(0, np.float32)
-    spread = np.std(sounds, axis=0, dtype=np.float32) + 1e-6 if sounds else mean
+    heard = [one.sound for one in utterances if one.sound is not None]
+    sounds = np.array(heard or [np.zeros(0)], np.float32)
+    mean, spread = sounds.mean(axis=0), sounds.std(axis=0) + 1e-6
     blocks = [table[:, own] for (table, _), own in zip(tables, wanted, strict=True)]
     blocks.append(_sound_terms(utterances, mean, spread))
     presence = _joined(blocks)
