@@ -11,6 +11,7 @@ from earmark.atomic import atomic_path
 from earmark.audio.decoders import Samples
 from earmark.audio.reading import Clip, read
 from earmark.errors import EarmarkError
+from earmark.seal import sealed, unsealed
 
 _COLUMNS = 1000
 _STEP_SECONDS = 30.0
@@ -29,11 +30,11 @@ def extend_overview(whole: Clip, cache: Path, known: Samples | None) -> Samples:
     parts = np.array_split(samples, last - first)
     levels[first:last] = [math.sqrt(part @ part / max(1, len(part))) for part in parts]
     with suppress(EarmarkError), atomic_path(cache) as partial:  # a full disk only costs measuring again
-        partial.write_bytes(levels.tobytes())
+        partial.write_bytes(sealed(levels.tobytes()))
     return levels
 
 
 def _cached(cache: Path) -> Samples:
     with suppress(OSError, ValueError):
-        return np.fromfile(cache, np.float32).reshape(_COLUMNS)
+        return np.frombuffer(unsealed(cache.read_bytes()), np.float32).reshape(_COLUMNS).copy()
     return np.full(_COLUMNS, np.nan, np.float32)

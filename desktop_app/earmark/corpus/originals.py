@@ -48,8 +48,8 @@ class Originals:
         return self._where("1")
 
     def forget(self, original: Original) -> None:
+        """The copy stays, since a backup may name it."""
         self._database.write("DELETE FROM originals WHERE name = ?", original.copy.name)
-        original.copy.unlink(missing_ok=True)
 
     def _where(self, clause: str, *values: object) -> list[Original]:
         sql = f"SELECT name, kind, recording, source, details FROM originals WHERE {clause} ORDER BY number"

@@ -2,29 +2,46 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
 
 from earmark.corpus.database import Database
 from earmark.corpus.records import Recording
+from earmark.errors import EarmarkError
 
 _SELECT = "SELECT id, path, duration, sample_rate, channels, size, modified, restricted FROM recordings"
 _FACTS = attrgetter("duration", "sample_rate", "channels", "size", "modified", "restricted")
+_SIGHTINGS_PER_COMMIT = 500
 
 
 class Recordings:
     def __init__(self, database: Database, folder: Path) -> None:
         self._database = database
         self._folder = folder
+        self._sightings: dict[str, Recording] = {}
 
     def add(self, recordings: Iterable[Recording]) -> None:
         """A recording that is known already takes the new place and keeps the rest."""
+        self.keep_sightings()
         self._database.write_many(
             """INSERT INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT (id) DO UPDATE
                SET path = excluded.path, relative_path = excluded.relative_path,
                    modified = excluded.modified""",
             [(r.id, str(r.path), self._relative(r.path), *_FACTS(r)) for r in recordings],
         )
+
+    def sight(self, recording: Recording) -> None:
+        """It was read and found to be the same. After a move there may be a great many, so they wait."""
+        self._sightings[recording.id] = recording
+        if len(self._sightings) >= _SIGHTINGS_PER_COMMIT:
+            self.keep_sightings()
+
+    def keep_sightings(self) -> None:
+        seen, self._sightings = self._sightings, {}
+        if seen:
+            with suppress(EarmarkError):  # that only costs reading the files again
+                self.add(seen.values())
 
     def get(self, recording: str) -> Recording:
         return self._where("WHERE id = ?", recording)[0]

@@ -1,6 +1,8 @@
 """From an item to the sound that it points at."""
 
+import os
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from earmark.audio.reading import Clip, fingerprint, probe
@@ -27,7 +29,7 @@ def examine(project: Project, path: Path) -> Recording:
         info.sample_rate,
         info.channels,
         status.st_size,
-        status.st_mtime_ns,
+        changed_at(status),
     )
 
 
@@ -51,8 +53,9 @@ def locate(project: Project, recording: Recording) -> Path:
             return path
     for path in filter(Path.is_file, places):
         status = path.stat()
-        if status.st_size == recording.size and fingerprint(path) == recording.id:
-            project.recordings.add([replace(recording, path=path, modified=status.st_mtime_ns)])
+        changed = changed_at(status)
+        if status.st_size == recording.size and _fingerprint(path, status.st_ino, changed) == recording.id:
+            project.recordings.sight(replace(recording, path=path, modified=changed))
             return path
     if recording.path.is_file():
         raise MissingAudioError(f"{recording.path} is no longer the recording that was imported.")
@@ -73,9 +76,20 @@ def clip_of(project: Project, item: Item) -> Clip:
     return Clip(locate(project, project.recordings.get(item.recording)), item.start, item.end, item.channel)
 
 
+def changed_at(status: os.stat_result) -> int:
+    """Files of one size, unpacked together, share a date. Giving one the other's name moves its ctime."""
+    return max(status.st_mtime_ns, status.st_ctime_ns)
+
+
+@lru_cache(1024)
+def _fingerprint(path: Path, _inode: int, _changed: int) -> str:
+    """A file in a recording's place is asked about for each of its utterances."""
+    return fingerprint(path)
+
+
 def _unchanged(recording: Recording, path: Path) -> bool:
     try:
         status = path.stat()
     except OSError:
         return False
-    return (status.st_size, status.st_mtime_ns) == (recording.size, recording.modified)
+    return (status.st_size, changed_at(status)) == (recording.size, recording.modified)

@@ -8,7 +8,7 @@ from earmark.audio.reading import fingerprint
 from earmark.corpus.project import Project
 from earmark.corpus.records import Recording
 from earmark.errors import EarmarkError
-from earmark.loop.clips import MissingAudioError, locate
+from earmark.loop.clips import MissingAudioError, changed_at, locate
 from earmark.loop.importing.survey import files_under
 from earmark.progress import Job, Progress
 
@@ -49,7 +49,7 @@ def relink(folder: Path, where: Path) -> Job[tuple[int, int]]:
                 wanted = by_size[status.st_size]
                 if wanted and (name := fingerprint(path)) in wanted:
                     wanted.remove(name)
-                    found[name] = replace(missing[name], path=path, modified=status.st_mtime_ns)
+                    found[name] = replace(missing[name], path=path, modified=changed_at(status))
         finally:
             project.recordings.add(found.values())
         return len(found), len(missing) - len(found)

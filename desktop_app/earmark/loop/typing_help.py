@@ -1,5 +1,6 @@
 """Gives each utterance its `Suggester`. What is slow to load comes from a thread, and is used once there."""
 
+import zlib
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -94,7 +95,9 @@ class TypingHelp:
         model = self._loaded.halves[half_of(self._item.id)]
         if not model or model.orthography != self._orthography:
             return None
-        return Redecoder(model, *unpack_frames(self._frames), topic_of(self._item))
+        with suppress(zlib.error):  # the cache is damaged
+            return Redecoder(model, *unpack_frames(self._frames), topic_of(self._item))
+        return None
 
     def _reload_if_stale(self) -> None:
         project, written = self._project, []

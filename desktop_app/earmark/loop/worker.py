@@ -2,7 +2,9 @@
 
 import contextlib
 import multiprocessing
+import os
 import signal
+import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -95,6 +97,7 @@ class Worker:
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     with contextlib.suppress(psutil.AccessDenied):
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     with contextlib.suppress(EOFError, OSError):  # the window has gone
@@ -102,6 +105,13 @@ def _serve(pipe: Connection) -> None:
             # None is a request to stop that came after its job had ended.
             if request := pipe.recv():
                 pipe.send(_outcome(pipe, *request))
+
+
+def _end_with_parent() -> None:
+    """A job may go a long while between two reports, and holds the project's locks all that time."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _outcome(

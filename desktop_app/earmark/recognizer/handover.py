@@ -19,6 +19,7 @@ from earmark.language.ngram import NGram, Trie
 from earmark.recognizer.alphabet import Alphabet
 from earmark.recognizer.decoder import DecoderSettings
 from earmark.recognizer.model import Model, Wording
+from earmark.seal import sealed, unsealed
 
 _STEPS = 8  # to a natural logarithm
 _FLOOR = 16  # below a frame's best unit, where nothing more is told apart; the floor compresses well
@@ -56,13 +57,13 @@ def write_wording(model: Model, half: int, cache: Path) -> None:
     arrays = wording.letters.trie._asdict()
     arrays["description"] = np.frombuffer(json.dumps(description).encode(), np.uint8)
     with atomic_path(wording_path(cache, half)) as partial:
-        partial.write_bytes(safetensors.numpy.save(arrays))
+        partial.write_bytes(sealed(safetensors.numpy.save(arrays)))
 
 
 def read_wording(cache: Path, half: int) -> Model | None:
     """A model with no heads; None if the file is gone or damaged."""
     try:
-        arrays = safetensors.numpy.load(wording_path(cache, half).read_bytes())
+        arrays = safetensors.numpy.load(unsealed(wording_path(cache, half).read_bytes()))
         description = json.loads(arrays.pop("description").tobytes())
         letters = NGram(tuple(description["vocabulary"]), Trie(**arrays))
         return Model(

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from earmark.corpus.backup_file import BACKUPS
 from earmark.corpus.project import DATABASE_NAME, Project
-from earmark.errors import EarmarkError
+from earmark.errors import EarmarkError, UnwritableError
 from earmark.loop.exporting import (
     elan,
     flex,
@@ -64,14 +65,21 @@ def export(folder: Path, target: Path, name: str, options: ExportOptions | None 
     target = target.resolve()
     with Project(folder) as project:
         inside = any(
-            target.is_relative_to(project.folder / part) for part in ("models", "originals", "cache")
+            target.is_relative_to(project.folder / part) for part in ("models", "originals", "cache", BACKUPS)
         )
         if inside or target.name == DATABASE_NAME or project.recordings.at(target):
             raise EarmarkError(f"{target} is part of a project and will not be overwritten.")
-        kind = EXPORTS[name]
-        yield from draft_imported(project.folder)
+        kind, options = EXPORTS[name], options or ExportOptions()
+        try:
+            project.database.check_writable()
+        except UnwritableError:
+            # The way out of a full or read-only disk. With no record of drafts, none could be merged back.
+            project.database.detach()
+            options = replace(options, drafts=bool(options.drafts))
+        else:
+            yield from draft_imported(project.folder)
         with replacing(project, target) if kind.suffix else nullcontext() as kept:
-            report = yield from kind.write(project, target, options or ExportOptions())
+            report = yield from kind.write(project, target, options)
         if kept:
             report.notes.append(f"The file that was there is kept as {kept.name}.")
         if restricted := len(project.recordings.restricted()):

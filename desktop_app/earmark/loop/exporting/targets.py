@@ -1,11 +1,11 @@
 """An export to one file destroys what was there only if Earmark wrote that and nobody changed it."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from earmark.atomic import copy_whole
 from earmark.audio.reading import AUDIO_SUFFIXES, fingerprint
 from earmark.corpus.project import Project
 from earmark.errors import EarmarkError
@@ -22,11 +22,12 @@ def replacing(project: Project, target: Path) -> Iterator[Path | None]:
         if _is_source(target):
             raise EarmarkError(f"{target} holds work that Earmark did not write; choose another name.")
         names = (target.with_stem(f"{target.stem} (replaced {number})") for number in count(1))
-        kept = Path(shutil.copy2(target, next(name for name in names if not name.exists())))
+        kept = next(name for name in names if not name.exists())
+        copy_whole(target, kept)
     try:
         yield kept
     except BaseException:
-        if kept:
+        if kept and fingerprint(kept) == fingerprint(target):  # it may have been replaced already
             kept.unlink()
         raise
     project.set(**{record: fingerprint(target)})

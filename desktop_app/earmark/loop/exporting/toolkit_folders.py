@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from earmark.atomic import atomic_path
+from earmark.atomic import atomic_path, scratch_path
 from earmark.errors import EarmarkError
 from earmark.loop.exporting.contents import Line
 from earmark.loop.importing.utterance_ids import RECORDING_ID, UTTERANCE_ID
@@ -61,10 +60,10 @@ def replaced_folder(target: Path) -> Iterator[Path]:
     """
     manifest = target / _MANIFEST
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".", suffix=".partial", dir=target.parent) as scratch:
-            yield Path(scratch)
-            files = sorted(Path(scratch).iterdir())
+        with scratch_path(target.parent) as scratch:
+            scratch.mkdir()
+            yield scratch
+            files = sorted(scratch.iterdir())
             names = {file.name for file in files}
             listed = manifest.read_text("utf-8").split("\n") if manifest.is_file() else []
             earlier = {file.name for file in target.glob("*")}.intersection(listed)

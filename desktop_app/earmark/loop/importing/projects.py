@@ -1,13 +1,14 @@
 """Merging a colleague's copy of the project. Ids are the same in every copy, so histories can be compared."""
 
-import shutil
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from earmark.corpus.database import Database
 from earmark.corpus.lattices import Lattices
-from earmark.corpus.project import DATABASE_NAME, Project
+from earmark.corpus.project import DATABASE_NAME, Project, version_of
 from earmark.corpus.records import TRANSCRIPT, Answer, is_label, same_text
 from earmark.errors import EarmarkError
 from earmark.loop.clips import place
@@ -24,7 +25,11 @@ def import_project(intake: Intake, path: Path) -> Job[None]:
     yield Progress(f"Merging {folder.name}")
     # Opening may upgrade a database, and theirs is not ours to change.
     with TemporaryDirectory(prefix="earmark-") as scratch:
-        copy = Path(shutil.copyfile(folder / DATABASE_NAME, Path(scratch, DATABASE_NAME)))
+        copy = Path(scratch, DATABASE_NAME)
+        with closing(Database(folder / DATABASE_NAME)) as database:  # it may be open, or left by a crash
+            if not version_of(database):
+                raise EarmarkError(f"{database.path} is empty.")
+            database.copy_to(copy)
         with Project(folder, database=copy) as theirs, intake.project.transaction():
             _merge_recordings(intake.project, theirs)
             sets = TheirSets(intake.project, theirs, with_labels=not intake.options.audio_only)
@@ -70,7 +75,9 @@ def _merge_history(intake: Intake, ours: Sequence[Answer], theirs: Sequence[Answ
         project.answers.add(new)
         if yours.given and not (mine and _alike(mine, yours)):
             intake.report.transcripts += yours.task == TRANSCRIPT
-            intake.report.labels += is_label(yours.task)
+            replaced = bool(mine and mine.given)
+            intake.report.labels += is_label(yours.task) and not replaced
+            intake.report.replaced_labels += is_label(yours.task) and replaced
     elif _alike(mine, yours) or _descends(ours, theirs) or not yours.given:
         project.answers.add(new)
         if not _alike(mine, new[-1]):
