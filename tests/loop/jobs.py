@@ -30,3 +30,9 @@ def endless():
     while True:
         yield Progress("Endless")
         time.sleep(0.01)
+
+
+def silent():
+    yield Progress("Silent")
+    time.sleep(30)
+    print("still here", flush=True)

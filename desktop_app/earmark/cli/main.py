@@ -9,14 +9,23 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from earmark import __version__
-from earmark.cli import file_commands, label_commands, model_commands, project_commands, window_commands
+from earmark.cli import (
+    backup_commands,
+    file_commands,
+    label_commands,
+    model_commands,
+    project_commands,
+    window_commands,
+)
 from earmark.cli.terminal import say
+from earmark.corpus.database import DamagedDatabaseError
 from earmark.errors import EarmarkError, explain
 from earmark.loop.importing.options import EACH, MIX
 
 _FORMATS = (
     "eaf, textgrid, tsv, sounds, flextext, srt, vtt, model, onnx, arpa, lexicon, mfa, kaldi, ctm, slf or mesh"
 )
+_CHANGING = ("import", "segments", "locate", "restrict", "train")  # the commands that end with a backup
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -30,11 +39,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         words.insert(0, "open")
     arguments = parser.parse_args(words)
     try:
-        return arguments.run(arguments) or 0
+        status = arguments.run(arguments) or 0
+        if words[0] in _CHANGING:
+            backup_commands.back_up_changes(arguments.project)
+        return status
     except BrokenPipeError:
         return 1
     except (EarmarkError, OSError) as error:
-        say(explain(error))
+        damaged = isinstance(error, DamagedDatabaseError) and words[0] != "restore"
+        say(explain(error) + (" `earmark restore PROJECT` lists its backups." if damaged else ""))
         return 1
     except KeyboardInterrupt:
         say("Stopped.")
@@ -115,6 +128,14 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     one.add_argument("--label-set", metavar="NAME", help="the next batch of this label set instead")
 
     command("status", project_commands.status, "count what is in a project", "project")
+
+    one = command("backup", backup_commands.backup, "back up a project now, if it has changed", "project")
+    drive = one.add_mutually_exclusive_group()
+    drive.add_argument("--second-drive", type=Path, metavar="FOLDER", help="copy backups there from now on")
+    drive.add_argument("--no-second-drive", action="store_true", help="stop doing so")
+
+    one = command("restore", backup_commands.restore, "list the backups, or go back to one", "project")
+    one.add_argument("backup", type=Path, nargs="?", metavar="BACKUP", help="a name from the list, or a file")
 
     one = command("export", file_commands.export, "write the model or the transcripts", "project", "out")
     one.add_argument("--format", required=True, type=str.lower, metavar="NAME", help=_FORMATS)

@@ -3,10 +3,12 @@
 import os
 import sys
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from earmark.cli.terminal import result, say, watch
+from earmark.corpus.database import DamagedDatabaseError
 from earmark.corpus.project import Project
 from earmark.errors import EarmarkError
 
@@ -15,7 +17,8 @@ _DEMO_ROUNDS = 4
 
 def open_window(arguments: Namespace) -> int:
     if arguments.project:
-        Project(arguments.project).close()  # a mistyped command should not open a window
+        with suppress(DamagedDatabaseError):  # the window offers its backups
+            Project(arguments.project).close()  # a mistyped command should not open a window
     if not _has_display():
         raise EarmarkError("There is no display to open the window on; `earmark --help` lists the commands.")
     from earmark.ui.application import run

@@ -4,9 +4,10 @@ import platform
 import traceback
 from collections import deque
 from collections.abc import Callable
+from itertools import chain, count
 from pathlib import Path
 
-from PySide6.QtCore import Qt, qVersion
+from PySide6.QtCore import QStandardPaths, Qt, qVersion
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QPlainTextEdit, QPushButton, QWidget
 
 from earmark import __version__
@@ -123,6 +124,12 @@ def pick_target(
     dialog.setDirectory(str(proposed.parent))
     dialog.selectFile(proposed.name + suffix)
     dialog.open()
+
+
+def free_project_folder(name: str) -> Path:
+    documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+    names = chain([name], (f"{name} {number}" for number in count(2)))
+    return next(documents / each for each in names if not (documents / each).exists())
 
 
 def _picker(parent: QWidget, title: str, picked: Callable[[list[Path]], object]) -> QFileDialog:

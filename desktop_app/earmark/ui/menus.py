@@ -11,7 +11,7 @@ from earmark.ui.preferences import Preferences
 
 # Each menu's groups, in order. A group's name is its address.
 _LAYOUT = {
-    "&Project": ("open", "transfer", "recordings", "settings", "leave"),
+    "&Project": ("open", "transfer", "recordings", "backups", "settings", "leave"),
     "&Edit": ("edit", "clipboard", "find", "writing"),
     "&Utterance": ("answer", "move", "utterance"),
     "&Typing": ("network", "suggesting"),
@@ -31,6 +31,7 @@ class Menus:
         self._menus: list[QMenu] = []
         self._groups: dict[str, tuple[QMenu, QAction]] = {}
         self._paged: dict[QAction, str] = {}  # with its group
+        self._shared: set[QAction] = set()
         for title, groups in _LAYOUT.items():
             menu = QMenu(title, bar)
             bar.addMenu(menu)
@@ -53,9 +54,14 @@ class Menus:
         self._insert(group, submenu.menuAction())
         return submenu
 
+    def share(self, *actions: QAction) -> None:
+        """Keep these on every page, though the rest of their group is not."""
+        self._shared.update(actions)
+
     def turn_to(self, page: QObject, others: Collection[QObject]) -> None:
         """Only this page's commands stay in the menus and answer to keys. `others` may lie inside it."""
         own = set(page.findChildren(QAction)).difference(*(each.findChildren(QAction) for each in others))
+        own |= self._shared
         for action, group in self._paged.items():
             menu, end = self._groups[group]
             menu.removeAction(action)
@@ -70,6 +76,7 @@ class Menus:
         self.bindings.commands = [each for each in self.bindings.commands if each.action not in owned]
         self._paged = {action: group for action, group in self._paged.items() if action not in owned}
         self.bindings.away -= owned
+        self._shared -= owned
         for menu in self._menus:
             for action in owned.intersection(menu.actions()):
                 menu.removeAction(action)

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, QStandardPaths, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from earmark.corpus.project import DATABASE_NAME, Project, is_project
-from earmark.errors import EarmarkError
-from earmark.ui.dialogs import Dialog, confirm, pick_folder, pick_target, show_error
+from earmark.corpus.backup_file import BACKUPS, Backup
+from earmark.corpus.database import DamagedDatabaseError
+from earmark.corpus.project import DATABASE_NAME, NoProjectError, Project, folder_of, is_project
+from earmark.errors import EarmarkError, UnwritableError, explain
+from earmark.ui.backups.keeper import BackupKeeper
+from earmark.ui.dialogs import Dialog, confirm, free_project_folder, pick_folder, pick_target, show_error
 from earmark.ui.general_menus import add_clipboard, add_help, add_themes
 from earmark.ui.jobs import JobQueue, Request
 from earmark.ui.keys import is_function_key, portable, pressed
@@ -25,9 +27,12 @@ from earmark.ui.welcome import WelcomePage
 from earmark.ui.widgets import button, label
 
 if TYPE_CHECKING:
+    from earmark.loop.backups.restoring import Restored
     from earmark.ui.project_view import ProjectView
 
 _TITLE_BAR = 36  # pixels; its true height is known only once the window is shown
+_CHECKED_BYTES = 10_000_000  # a larger database would delay opening, and is left to its next backup
+_LEAVING_SECONDS = 30  # for the jobs and the last backup to let go of a project that is to be restored
 
 
 class MainWindow(QMainWindow):
@@ -36,6 +41,8 @@ class MainWindow(QMainWindow):
         self._queues = queues = JobQueue(self), JobQueue(self), JobQueue(self)
         self.shell = Shell(Menus(self.menuBar(), preferences), StatusBar(*queues), preferences, *queues)
         self.view: ProjectView | None = None
+        self.backups = BackupKeeper(self)
+        self.backups.restore_asked.connect(self._ask_for_backup)
         self.welcome = WelcomePage(self.ask_for_new, self.ask_for_existing, self.open_demo)
         self.welcome.recent_chosen.connect(self.open_project)
         self._pages = QStackedWidget()
@@ -48,6 +55,8 @@ class MainWindow(QMainWindow):
         menus.add(self, "open", "&New project…", self.ask_for_new, "Ctrl+N")
         menus.add(self, "open", "&Open a project…", self.ask_for_existing, "Ctrl+O")
         menus.add(self, "open", "Open the &demo", self.open_demo)
+        menus.add(self, "backups", "Restore from a &backup…", self._ask_for_backup)
+        menus.add(self, "backups", "Second dri&ve for backups…", self._ask_for_drive)
         self._close = menus.add(
             self, "leave", "&Close the project", lambda: self._leave(lambda: None), "Ctrl+Shift+W"
         )
@@ -61,14 +70,11 @@ class MainWindow(QMainWindow):
         self._show_page()
 
     def ask_for_new(self, paths: list[Path] | None = None) -> None:
-        documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
         create = partial(self.open_project, create=True, paths=paths)
         name = "My language"
         if paths:
             name = f"{(paths[0] if paths[0].is_dir() else paths[0].parent).name} project"
-        names = chain([name], (f"{name} {number}" for number in count(2)))
-        free = next(documents / each for each in names if not (documents / each).exists())
-        pick_target(self, "Name the new project's folder", free, "", create)
+        pick_target(self, "Name the new project's folder", free_project_folder(name), "", create)
 
     def ask_for_existing(self) -> None:
         pick_folder(self, "Open a project's folder", self.open_project)
@@ -78,9 +84,15 @@ class MainWindow(QMainWindow):
         if self.view and self.view.project.folder == folder.resolve():
             return
         try:
-            Project(folder, create).close()
+            with Project(folder, create) as project:
+                project.database.check_writable()  # rather than let anyone type what cannot be kept
+                if (
+                    project.database.path.stat().st_size < _CHECKED_BYTES
+                    and (project.folder / BACKUPS).exists()
+                ):
+                    project.database.check_whole()
         except (EarmarkError, OSError) as error:
-            show_error(self, error, "The project could not be opened")
+            self._refuse(folder_of(folder), error)
             return
         self._leave(partial(self._enter, folder, create, paths))
 
@@ -136,6 +148,48 @@ class MainWindow(QMainWindow):
         self.hide()  # a job may take a moment to stop
         for queue in self._queues:
             queue.close()
+        self.backups.close()
+
+    def _refuse(self, folder: Path, error: EarmarkError | OSError) -> None:
+        from earmark.loop.backups.restoring import backups_of
+        from earmark.ui.backups.dialogs import RestoreDialog
+
+        if isinstance(error, DamagedDatabaseError | NoProjectError) and backups_of(folder):
+            RestoreDialog(self, folder, self._restore, explain(error))
+            return
+        if isinstance(error, UnwritableError) and is_project(folder):
+            error = EarmarkError(f"{error} Make room, or copy the folder to a place where you can save.")
+        show_error(self, error, "The project could not be opened")
+
+    def _ask_for_backup(self) -> None:
+        from earmark.ui.backups.dialogs import RestoreDialog, ask_for_backup_file
+
+        if self.view:
+            RestoreDialog(self, self.view.project.folder, self._restore)
+        else:
+            ask_for_backup_file(self, self._restore)
+
+    def _ask_for_drive(self) -> None:
+        from earmark.ui.backups.dialogs import ask_for_second_drive
+
+        ask_for_second_drive(self, self.backups.back_up)
+
+    def _restore(self, folder: Path, backup: Backup) -> None:
+        from earmark.loop.backups.restoring import restore
+
+        def done(restored: "Restored") -> None:
+            self.open_project(folder)
+            if self.view:
+                self.view.notices.post("restored", restored.summary())
+
+        def failed(error: Exception) -> None:
+            if was_open:
+                self.open_project(was_open)
+            show_error(self, error, "Nothing was restored")
+
+        was_open = self.view.project.folder if self.view else None
+        request = Request("Restoring", restore, (folder, backup, _LEAVING_SECONDS), done, failed)
+        self._leave(partial(self.shell.errands.submit, request))
 
     def _open_or_merge(self, view: "ProjectView", folder: Path) -> None:
         if folder.resolve() == view.project.folder:
@@ -157,11 +211,17 @@ class MainWindow(QMainWindow):
             ProjectView,
         )  # the plots and the audio libraries are slow to import
 
-        view = self.view = ProjectView(Project(folder), self.shell)
-        self.shell.preferences.remember(view.project.folder)
-        self._pages.addWidget(view)
-        self._show_page()
-        view.start(new, paths)
+        project = Project(folder)
+        try:
+            view = self.view = ProjectView(project, self.shell)
+            self.shell.preferences.remember(project.folder)
+            self.backups.enter(project.folder, view.notices)
+            self._pages.addWidget(view)
+            self._show_page()
+            view.start(new, paths)
+        except DamagedDatabaseError as error:
+            self._release(project.close)
+            self._refuse(project.folder, error)
 
     def _leave(self, then: Callable[[], object], later: Callable[[], object] | None = None) -> bool:
         """Close the project and go on. If that would lose something, ask first, and return False."""
@@ -181,6 +241,7 @@ class MainWindow(QMainWindow):
         if view := self.view:
             self.view = None
             view.release()
+            self.backups.leave()
             self._pages.removeWidget(view)
             view.deleteLater()
             self._show_page()

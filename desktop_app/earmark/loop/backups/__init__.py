@@ -1,0 +1,1 @@
+"""Backups of a project: making them, thinning them out, a second drive, and restoring."""

@@ -1,0 +1,38 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.benchmarks.kills import CASES
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork")
+ROOT = Path(__file__).parents[2]
+
+
+def test_one_kill_of_each_kind_loses_nothing(tmp_path):
+    command = [sys.executable, "-m", "tests.benchmarks.kills", tmp_path, "--kills", str(len(CASES))]
+    ran = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+    _, _, _, kills, edits, *_ = ran.stdout.splitlines()[-1].split("|")
+    assert int(edits) > int(kills) == len(CASES)
+
+
+_PARENT = """
+from earmark.loop.worker import Worker
+from tests.loop import jobs
+job = Worker().run(jobs.silent)
+while next(job).stage != "Silent":
+    pass
+print("silent", flush=True)
+input()
+"""
+
+
+def test_a_worker_that_is_deep_in_one_step_ends_with_its_window():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", _PARENT], cwd=ROOT, **pipes) as parent:
+        assert parent.stdout.readline() == b"silent\n"
+        parent.kill()
+        assert parent.stdout.read() == b""  # the worker shares it, and would write to it in the end
