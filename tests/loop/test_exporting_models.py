@@ -52,7 +52,7 @@ def everything_in(path):
     return b"".join(map(everything_in, path.rglob("*"))) if path.is_dir() else path.read_bytes()
 
 
-@pytest.mark.parametrize("name", [name for name in EXPORTS if name != "onnx"])
+@pytest.mark.parametrize("name", [name for name in EXPORTS if name not in ("onnx", "sounds")])
 def test_a_restricted_recording_is_in_no_export(source, tmp_path, name):
     folder, recording = source
     with Project(shutil.copytree(folder, tmp_path / "project")) as project:

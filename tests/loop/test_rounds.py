@@ -7,6 +7,7 @@ from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Item, Kind
 from earmark.errors import EarmarkError
 from earmark.loop.curve import curve_of
+from earmark.loop.item_features import ItemFeatures
 from earmark.loop.learner import lesson_of
 from earmark.loop.predictions import Predictions
 from earmark.loop.rounds import idle_passes, retrain
@@ -14,6 +15,7 @@ from earmark.loop.settings import change_settings
 from earmark.loop.tasks import task_of
 from earmark.loop.typing_help import TypingHelp
 from earmark.progress import finish
+from earmark.recognizer.encoder_catalog import encoder_spec
 from earmark.recognizer.model_file import read_model
 from tests.benchmarks.typist import loaded_suggester
 from tests.factories import QUICK, add_items, answer, bring, demo_project, demo_rows, demo_table, noise_file
@@ -148,3 +150,16 @@ def test_a_much_larger_pool_is_learned_from_once(trained, tmp_path):
     bring(trained.folder, demo_table(tmp_path / "more.tsv", demo_rows()[50:80], text=False))
     assert [finish(idle_passes(trained.folder)).trained for _ in range(2)] == [True, False]
     assert newest(trained).drafted > before
+
+
+def test_features_beyond_the_memory_budget_are_read_from_the_disk(trained, monkeypatch):
+    source = ItemFeatures(trained, encoder_spec("log-mel"), [])
+    items = trained.items.asked(TRANSCRIPT)[:5]
+    held = finish(source.load(items))
+    monkeypatch.setattr("earmark.loop.item_features._HELD_BYTES", held[items[0].id].values.nbytes)
+    loaded = finish(source.load(items))
+    assert ["values" in vars(one) for one in loaded.values()] == [True, False, False, False, False]
+    assert all((loaded[name].dense() == one.dense()).all() for name, one in held.items())
+    shutil.rmtree(trained.cache_folder)
+    with pytest.raises(EarmarkError, match="deleted while in use"):
+        loaded[items[1].id].dense()

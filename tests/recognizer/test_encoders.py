@@ -7,7 +7,7 @@ from earmark.errors import EarmarkError
 from earmark.recognizer import encoders
 from earmark.recognizer.encoder_catalog import BUILT_IN_ENCODER, encoder_spec
 from earmark.recognizer.encoders import load_encoder
-from earmark.recognizer.precision import fast_dtype
+from earmark.recognizer.precision import fast_dtype, fast_int8
 from tests.recognizer.tiny_whisper import tiny_whisper
 
 SPEC, TENSORS = tiny_whisper()
@@ -55,9 +55,13 @@ def with_transformers(wave, frames):
     return reference(mel[..., : 2 * frames]).last_hidden_state[0, : len(wave) // 320].detach().numpy()
 
 
-@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-3), (torch.bfloat16, 0.03)])
-def test_thirty_seconds_agree_with_transformers(weights, monkeypatch, dtype, tolerance):
+@pytest.mark.parametrize(
+    ("dtype", "int8", "tolerance"),
+    [(torch.float32, False, 1e-3), (torch.bfloat16, False, 0.03), (torch.float32, True, 0.05)],
+)
+def test_thirty_seconds_agree_with_transformers(weights, monkeypatch, dtype, int8, tolerance):
     monkeypatch.setattr(encoders, "fast_dtype", lambda device: dtype)
+    monkeypatch.setattr(encoders, "fast_int8", lambda device: int8 and fast_int8(device))
     [features] = load_encoder(SPEC, weights).encode([sound(30)])
     assert relative_error(features, with_transformers(sound(30), 1500)) < tolerance
 

@@ -74,6 +74,7 @@ def test_a_project_tells_a_colleagues_computer_about_its_encoder(two_encoders, t
 
 def test_onnxruntime_agrees_on_whisper_at_any_length(tmp_path, monkeypatch):
     monkeypatch.setattr(encoders, "fast_dtype", lambda device: torch.float32)
+    monkeypatch.setattr(encoders, "fast_int8", lambda device: False)
     model = trained(tmp_path / "p", SPEC)
     write_onnx(model, tmp_path / "m.onnx")
     session, encoder = onnxruntime.InferenceSession(tmp_path / "m.onnx"), encoders.load_encoder(SPEC)

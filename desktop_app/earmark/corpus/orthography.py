@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -47,6 +47,10 @@ class Orthography:
     def units(self, clean_text: str) -> list[str]:
         """Grapheme clusters and multigraphs, with " " between words."""
         return self._unit.findall(clean_text)
+
+    def for_models(self) -> dict[str, Any]:
+        """As JSON, without the IPA values: no model needs them, and they list letters of restricted speech."""
+        return {name: value for name, value in asdict(self).items() if name != "ipa"}
 
     def ipa_of(self, unit: str) -> str | None:
         """None if it has no value, "" if it is silent. A letter under a tone mark has its base letter's."""

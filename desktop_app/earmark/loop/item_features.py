@@ -1,15 +1,15 @@
 """An encoder's features for a project's items: computed once, then read from the cache."""
 
 import shutil
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import closing
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from earmark.audio.reading import read
+from earmark.audio.reading import Clip, read
 from earmark.audio.spans import LONGEST_SECONDS
 from earmark.corpus.project import Project
 from earmark.corpus.records import Item, Kind, span_id
@@ -17,14 +17,16 @@ from earmark.errors import EarmarkError, explain
 from earmark.loop.clips import clip_of
 from earmark.loop.settings import settings_of
 from earmark.progress import Job, Progress
+from earmark.recognizer.batching import BATCH_SECONDS, runs_of
 from earmark.recognizer.encoder_catalog import EncoderSpec
-from earmark.recognizer.feature_cache import FeatureCache, Features
+from earmark.recognizer.feature_cache import FeatureCache, Features, Shelved
 from earmark.recognizer.nonspeech import nonspeech_waves
 
 if TYPE_CHECKING:
     from earmark.recognizer.encoders import Encoder
 
-_BATCH_SECONDS = 60.0
+_RATE = 16000
+_HELD_BYTES = 400_000_000  # of one load's features; any more are read from the disk at each use
 _CHUNK_SECONDS = 400  # of audio whose features are in memory at once
 _COPY_RATES = (14400, 17600)  # heard as 16 kHz, these are a tenth faster and slower
 _OVERHEAD = 1.08  # for scales, the index and the drafts
@@ -36,9 +38,7 @@ def features_folder(project: Project) -> Path:
 
 
 def chunks(items: Sequence[Item]) -> Iterator[list[Item]]:
-    ends = np.cumsum([item.seconds for item in items]) // _CHUNK_SECONDS
-    for _, places in groupby(range(len(items)), key=ends.__getitem__):
-        yield [items[at] for at in places]
+    return runs_of(items, lambda item: item.seconds, _CHUNK_SECONDS)
 
 
 class ItemFeatures:
@@ -60,26 +60,26 @@ class ItemFeatures:
         todo = [item for item in items if item.recording and item.id not in done]
         if not todo:
             return [item for item in items if item.id in done]
-        total, heard, encoded = sum(item.seconds for item in todo), 0.0, 0.0
-        self._check_room(total)
-        waves: dict[str, np.ndarray] = {}
-        for item in todo:
-            yield Progress("Listening to the recordings", heard, total)
-            heard += item.seconds
-            if (wave := self._wave(item)) is not None:
-                waves[_key(item)] = wave
-            if waves and (heard - encoded >= _BATCH_SECONDS or item is todo[-1]):
-                self._store(waves, self._cache)
-                waves, encoded = {}, heard
+        wanted = {_key(item): (item, _RATE) for item in todo}
+        yield from self._encode(wanted, self._cache, "Listening to the recordings")
         return self.cached(items)
 
     def load(self, items: Sequence[Item]) -> Job[dict[str, Features]]:
         """By item. Damage to the cache shows only on reading, so what is not there is prepared."""
-        found = {item.id: self._cache.get(_key(item)) for item in items if item.recording}
-        if lacking := [item for item in items if item.recording and found[item.id] is None]:
-            usable = yield from self.prepare(lacking)
-            found |= {item.id: self._cache.get(_key(item)) for item in usable}
-        return {item: features for item, features in found.items() if features is not None}
+        found: dict[str, Features] = {}
+        held = 0
+
+        def take(items: Sequence[Item]) -> None:
+            nonlocal held
+            for item in items:
+                if item.recording and (features := self._cache.get(key := _key(item))):
+                    held += features.values.nbytes
+                    found[item.id] = features if held <= _HELD_BYTES else Shelved(features, self._cache, key)
+
+        take(items)
+        if lacking := [item for item in items if item.recording and item.id not in found]:
+            take((yield from self.prepare(lacking)))
+        return {item.id: found[item.id] for item in items if item.id in found}
 
     def copies(self, items: Sequence[Item]) -> Job[dict[str, tuple[Features, ...]]]:
         """By item, the features of its audio at other speeds. Once none are asked for, all are deleted."""
@@ -91,18 +91,14 @@ class ItemFeatures:
             yield Progress("Listening at other speeds", at, len(items))
             found[item.id] = self._stored_copies(rates[item.id])
         if todo := [item for item in items if len(found[item.id]) < len(_COPY_RATES)]:
-            self._check_room(len(_COPY_RATES) * sum(item.seconds for item in todo))
-        for at, item in enumerate(todo):
-            yield Progress("Listening at other speeds", at, len(todo))
-            waves = {key: self._wave(item, rate) for key, rate in rates[item.id].items()}
-            self._store({key: wave for key, wave in waves.items() if wave is not None}, self._copies)
-            found[item.id] = self._stored_copies(rates[item.id])
-        return found
+            wanted = {key: (item, rate) for item in todo for key, rate in rates[item.id].items()}
+            yield from self._encode(wanted, self._copies, "Listening at other speeds")
+        return found | {item.id: self._stored_copies(rates[item.id]) for item in todo}
 
     def nonspeech(self) -> list[Features]:
         waves = nonspeech_waves()
         if not all(map(self._cache.get, waves)):
-            self._store(waves, self._cache)
+            self._cache.put(dict(zip(waves, self._encoder.encode(list(waves.values())), strict=True)))
         return list(filter(None, map(self._cache.get, waves)))
 
     def describe(self, item: Item) -> str:
@@ -118,22 +114,47 @@ class ItemFeatures:
 
         return load_encoder(self._spec)
 
-    def _store(self, waves: dict[str, np.ndarray], cache: FeatureCache) -> None:
-        cache.put(dict(zip(waves, self._encoder.encode(list(waves.values())), strict=True)))
+    def _encode(self, wanted: Mapping[str, tuple[Item, int]], cache: FeatureCache, stage: str) -> Job[None]:
+        """By key, an item and the rate to read it at. Each core reads and encodes a batch of its own."""
+        from earmark.recognizer.side_by_side import in_parallel  # imports torch
+
+        def encode(work: tuple["Encoder", dict[str, Clip]]) -> dict[str, np.ndarray]:
+            encoder, clips = work
+            waves = {key: self._wave(clip, wanted[key][1]) for key, clip in clips.items()}
+            heard = {key: wave for key, wave in waves.items() if wave is not None}
+            return dict(zip(heard, encoder.encode(list(heard.values())), strict=True))
+
+        total, done = sum(item.seconds for item, _ in wanted.values()), 0.0
+        self._check_room(total)
+        yield Progress(stage, done, total)
+        batches = runs_of(list(wanted), lambda key: wanted[key][0].seconds, BATCH_SECONDS)
+        found = ({key: clip for key in keys if (clip := self._clip(wanted[key][0]))} for keys in batches)
+        with closing(in_parallel(encode, ((self._encoder, clips) for clips in found if clips))) as results:
+            for features in results:
+                cache.put(features)
+                done += sum(wanted[key][0].seconds for key in features)
+                yield Progress(stage, done, total)
 
     def _stored_copies(self, keys: Collection[str]) -> tuple[Features, ...]:
         """The first release kept them among the other features."""
         return tuple(filter(None, (self._copies.get(key) or self._cache.get(key) for key in keys)))
 
-    def _wave(self, item: Item, rate: int = 16000) -> np.ndarray | None:
+    def _clip(self, item: Item) -> Clip | None:
         if item.seconds > LONGEST_SECONDS:
             limit = f"{LONGEST_SECONDS / 60:.0f} minutes"
             self._problems.append(f"{self.describe(item)} lasts over {limit}, so the model leaves it out.")
             return None
         try:
-            return read(clip_of(self._project, item), rate)
+            return clip_of(self._project, item)
         except (EarmarkError, OSError) as error:
             self._problems.append(explain(error))
+            return None
+
+    def _wave(self, clip: Clip, rate: int) -> np.ndarray | None:
+        try:
+            return read(clip, rate)
+        except EarmarkError as error:
+            self._problems.append(str(error))
             return None
 
     def _check_room(self, seconds: float) -> None:

@@ -21,6 +21,7 @@ from earmark.loop.learner import Lesson
 from earmark.loop.settings import Settings
 from earmark.loop.topics import topic_of
 from earmark.progress import Job, Progress
+from earmark.recognizer.batching import BATCH_SECONDS, runs_of
 from earmark.recognizer.encoder_catalog import encoder_spec
 from earmark.recognizer.feature_cache import Features
 from earmark.recognizer.handover import pack_frames, write_wording
@@ -173,28 +174,41 @@ class TranscriptLearner:
         self, model: Model, items: Sequence[Item], use: Callable[[Recognizer, Item, Features, np.ndarray], T]
     ) -> Job[dict[str, T]]:
         """A check item is new to both heads. Any other goes to the head that has not learned from it."""
+        from earmark.recognizer.side_by_side import in_parallel  # imports torch
+
+        def hear(work: tuple[Recognizer, list[Item]]) -> dict[str, T]:
+            recognizer, group = work
+            heard = recognizer.log_probs([features[item.id] for item in group])
+            return {
+                item.id: use(recognizer, item, features[item.id], frames)
+                for item, frames in zip(group, heard, strict=True)
+            }
+
         checks = set(self._project.checks.all(TRANSCRIPT))
-        results = {}
-        done = 0
+        results: dict[str, T] = {}
         for chunk in chunks(items):
-            yield Progress("Drafting", done, len(items))
-            done += len(chunk)
+            yield Progress("Drafting", len(results), len(items))
             features = yield from self._source(model.encoder).load(chunk)
             groups = defaultdict(list)
             for item in chunk:
                 if item.id in features:
                     groups[None if item.id in checks else half_of(item.id)].append(item)
-            for half, group in groups.items():
-                if half not in self._recognizers or self._recognizers[half].model is not model:
-                    self._recognizers[half] = Recognizer(model, half)
-                    if half is not None and not self._shunned:  # that model is only for an export
-                        with suppress(EarmarkError):  # the window may be reading the last one
-                            write_wording(model, half, self._project.cache_folder)
-                recognizer = self._recognizers[half]
-                heard = recognizer.log_probs([features[item.id] for item in group])
-                for item, frames in zip(group, heard, strict=True):
-                    results[item.id] = use(recognizer, item, features[item.id], frames)
+            work = [
+                (self._recognizer(model, half), run)
+                for half, group in groups.items()
+                for run in runs_of(group, lambda item: item.seconds, BATCH_SECONDS)
+            ]
+            for some in in_parallel(hear, work):
+                results |= some
         return results
+
+    def _recognizer(self, model: Model, half: int | None) -> Recognizer:
+        if half not in self._recognizers or self._recognizers[half].model is not model:
+            self._recognizers[half] = Recognizer(model, half)
+            if half is not None and not self._shunned:  # that model is only for an export
+                with suppress(EarmarkError):  # the window may be reading the last one
+                    write_wording(model, half, self._project.cache_folder)
+        return self._recognizers[half]
 
     def _source(self, encoder: str) -> ItemFeatures:
         if encoder not in self._sources:

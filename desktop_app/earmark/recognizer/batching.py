@@ -1,10 +1,26 @@
 """Cutting long sequences into overlapping windows, and gathering short ones into batches."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 
 Window = tuple[int, slice]  # which sequence, and which of its frames
+T = TypeVar("T")
+
+BATCH_SECONDS = 27.0  # of audio for the encoder: with the utterance that passes it, about one batch
+
+
+def runs_of(things: Iterable[T], size: Callable[[T], float], enough: float) -> Iterator[list[T]]:
+    """In order. Each run ends with the thing that brings it to `enough`."""
+    run, reached = [], 0.0
+    for thing in things:
+        run.append(thing)
+        if (reached := reached + size(thing)) >= enough:
+            yield run
+            run, reached = [], 0.0
+    if run:
+        yield run
 
 
 def run_in_windows(

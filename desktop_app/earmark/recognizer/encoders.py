@@ -13,12 +13,12 @@ from earmark.recognizer.batching import Window, run_in_windows
 from earmark.recognizer.encoder_catalog import weights_path
 from earmark.recognizer.encoder_spec import W2V_BERT, WHISPER, WHISPER_POSITIONS, EncoderSpec
 from earmark.recognizer.logmel import FRAME_SAMPLES, LogMel
-from earmark.recognizer.precision import best_device, fast_dtype
+from earmark.recognizer.precision import best_device, fast_dtype, fast_int8
 from earmark.recognizer.whisper import Whisper
 
 _CONTEXT_FRAMES = 100  # heard on each side of a cut in long audio
 _BERT_FRAMES = 750  # its attention takes 256 bytes for every pair of frames
-_BATCH_FRAMES = 1536
+_BATCH_FRAMES = 2048
 _LOUDEST = 1e6  # float files may pass 1, but the square of a sample must stay finite
 
 Network = Callable[[list[torch.Tensor]], list[torch.Tensor]]  # waves of whole frames -> (frames, width)
@@ -56,7 +56,7 @@ def load_encoder(spec: EncoderSpec, weights: Path | None = None) -> Encoder:
     tensors = _read_tensors(spec, weights or weights_path(spec))
     needed = {name: tensors[name].to(device) for name in spec.tensor_shapes()}
     if spec.family == WHISPER:
-        return Encoder(spec, Whisper(needed, spec.layers, fast_dtype(device)), device)
+        return Encoder(spec, Whisper(needed, spec.layers, fast_dtype(device), fast_int8(device)), device)
     from earmark.recognizer.wav2vec import Wav2Vec  # transformers is slow to import
 
     try:

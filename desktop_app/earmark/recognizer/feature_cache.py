@@ -18,6 +18,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from earmark.errors import EarmarkError
+from earmark.seal import sealed
 
 _VERSION = b"1"  # change it with any encoder's output, and features of the old kind are no longer found
 _SHARD_BYTES = 1 << 28  # far below the 4 GB that a FAT32 stick allows
@@ -47,6 +48,27 @@ class Features:
     def dense(self) -> np.ndarray:
         """Float32 (frames, width)."""
         return self.values * self.scales.astype(np.float32)
+
+
+class Shelved(Features):
+    """Features whose values stay on the disk, for when many hours of them are learned from at once."""
+
+    _frames: int
+    _cache: "FeatureCache"
+    _key: str
+
+    def __init__(self, features: Features, cache: "FeatureCache", key: str) -> None:
+        vars(self).update(scales=features.scales.copy(), _frames=features.frames, _cache=cache, _key=key)
+
+    @property
+    def frames(self) -> int:
+        return self._frames
+
+    @property
+    def values(self) -> np.ndarray:  # type: ignore[override]
+        if features := self._cache.get(self._key):
+            return features.values
+        raise EarmarkError(f"The cache in {self._cache.folder} was deleted while in use; nothing is lost.")
 
 
 class _Entry(NamedTuple):
@@ -110,7 +132,7 @@ class FeatureCache:
         with self._data_path(self._own).open("ab") as file:
             file.write(data)
         with self._index_path(self._own).open("ab") as file:
-            file.write(_sealed(fields))
+            file.write(sealed(fields))
         self._own_sizes = (index_bytes + _ENTRY_BYTES, offset + len(data))
 
     def _start_shard(self) -> None:
@@ -161,7 +183,7 @@ class FeatureCache:
     def _add_entries(self, shard: str, start: int, index: bytes, data_bytes: int) -> None:
         for place in range(0, len(index), _ENTRY_BYTES):
             fields = index[place : place + _FIELDS.size]
-            if index[place : place + _ENTRY_BYTES] == _sealed(fields):
+            if index[place : place + _ENTRY_BYTES] == sealed(fields):
                 digest, *numbers = _FIELDS.unpack(fields)
                 entry = _Entry(shard, start + place, *numbers)
                 if entry.offset + entry.size <= data_bytes:
@@ -183,10 +205,6 @@ class FeatureCache:
 
 def _digest(key: str) -> bytes:
     return hashlib.blake2b(key.encode(errors="surrogatepass"), digest_size=16, salt=_VERSION).digest()
-
-
-def _sealed(fields: bytes) -> bytes:
-    return fields + zlib.crc32(fields).to_bytes(4, "little")
 
 
 def _file_size(path: Path) -> int:

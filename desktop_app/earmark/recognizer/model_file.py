@@ -1,6 +1,7 @@
 """A speech model's file: JSON, safetensors, ARPA and a model card in one zip."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, fields
 from pathlib import Path
 from zipfile import ZipFile
@@ -12,15 +13,25 @@ from earmark import __version__
 from earmark.corpus.orthography import Orthography
 from earmark.errors import EarmarkError
 from earmark.formats.arpa import read_arpa, write_arpa
+from earmark.formats.typed_json import typed
 from earmark.language.lexicon import Lexicon
 from earmark.recognizer.alphabet import Alphabet
 from earmark.recognizer.calibration import Calibration
 from earmark.recognizer.decoder import DecoderSettings
 from earmark.recognizer.encoder_catalog import encoder_spec, is_installed, register, weights_path
 from earmark.recognizer.model import Model, Wording
-from earmark.recognizer.model_archive import SPEECH, checked, description_of, opened, part, write_archive
+from earmark.recognizer.model_archive import (
+    SPEECH,
+    arrays_in,
+    checked,
+    description_of,
+    opened,
+    part,
+    write_archive,
+)
 
 _LARGEST_ENCODER = 3_000_000_000
+_WIDEST_BEAM = 2000  # an exported model has 96
 _ENCODER = "encoder.safetensors"
 
 
@@ -28,7 +39,7 @@ def write_model(model: Model, path: Path, with_encoder: bool = False) -> None:
     description = {
         "encoder": model.encoder,
         "units": model.alphabet.units,
-        "orthography": asdict(model.orthography),
+        "orthography": model.orthography.for_models(),
         "decoder": asdict(model.settings),
         "calibration": asdict(model.calibration),
         "heads": len(model.heads),
@@ -66,18 +77,18 @@ def read_model(path: Path) -> Model:
             register(description["encoder_description"])
         return Model(
             encoder_spec(description["encoder"]).name,
-            Orthography.from_json(description["orthography"]),
-            Alphabet(tuple(description["units"])),
+            typed(description["orthography"], Orthography),
+            Alphabet(typed(description["units"], tuple[str, ...])),
             tuple(
                 _head(archive, number, len(description["units"])) for number in range(description["heads"])
             ),
             _wording(archive, ""),
             tuple(_wording(archive, f"-{number}") for number in range(description["half_wordings"])),
-            DecoderSettings(**description["decoder"]),
-            Calibration(**{name: tuple(weights) for name, weights in description["calibration"].items()}),
-            frozenset(description["taught"]),
-            frozenset(description["drafted"]),
-            dict(description["facts"]),
+            _settings(description["decoder"]),
+            typed(description["calibration"], Calibration),
+            frozenset(typed(description["taught"], tuple[str, ...])),
+            frozenset(typed(description["drafted"], tuple[str, ...])),
+            typed(description["facts"], Mapping[str, float]),
         )
 
 
@@ -95,15 +106,30 @@ def unpack_encoder(path: Path, folder: Path) -> Path | None:
 
 
 def _head(archive: ZipFile, number: int, units: int) -> dict[str, np.ndarray]:
-    arrays = safetensors.numpy.load(part(archive, f"head-{number}.safetensors"))
-    if len(arrays["output"]) != units:
+    arrays = arrays_in(archive, f"head-{number}.safetensors")
+    if len(arrays["output"]) != units or not (arrays["deviation"] > 1e-6).all():
         raise ValueError(units)
     return {name: array.astype(np.float32) for name, array in arrays.items()}
 
 
 def _wording(archive: ZipFile, suffix: str) -> Wording:
     letters = read_arpa(part(archive, f"letters{suffix}.arpa").decode(), str(archive.filename))
-    return Wording(letters, Lexicon(**json.loads(part(archive, f"words{suffix}.json"))))
+    lexicon: Lexicon = typed(json.loads(part(archive, f"words{suffix}.json")), Lexicon)
+    weights = lexicon.recent_weight, lexicon.topic_weight
+    if min(weights) < 0 or sum(weights) >= 1:
+        raise ValueError(weights)
+    for counts in (lexicon.counts, lexicon.recent, *lexicon.topics.values()):
+        if min(counts.values(), default=1) < 1e-9 or not counts.keys() <= lexicon.counts.keys():
+            raise ValueError("word counts")
+    return Wording(letters, lexicon)
+
+
+def _settings(stored: object) -> DecoderSettings:
+    """The decoder's memory follows its beams, and its scores are divided by the temperature."""
+    settings: DecoderSettings = typed(stored, DecoderSettings)
+    if max(settings.beam, settings.units_per_frame) > _WIDEST_BEAM or settings.temperature < 1e-3:
+        raise ValueError(settings)
+    return settings
 
 
 def _card(model: Model) -> str:

@@ -24,3 +24,14 @@ def fast_dtype(device: torch.device) -> torch.dtype:
             and not limit.startswith(("SSE", "AVX2"))
         )
     return torch.bfloat16 if native else torch.float32
+
+
+def fast_int8(device: torch.device) -> bool:
+    return device.type == "cpu" and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+
+
+def largest_int8_weight() -> int:
+    """Without the VNNI instructions, products are added in pairs in 16 bits, which must not overflow."""
+    has = torch.cpu.get_capabilities()
+    limited = "ONEDNN_MAX_CPU_ISA" in os.environ
+    return 127 if (has.get("avx512_vnni") or has.get("avx_vnni")) and not limited else 63

@@ -1,6 +1,7 @@
 """A model file applied to audio, with no project."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -11,13 +12,13 @@ from earmark.audio.spans import LONGEST_SECONDS, WHOLE_SECONDS
 from earmark.audio.speech import find_utterances
 from earmark.lattice.network import Word
 from earmark.progress import Job, Progress, finish, restated
+from earmark.recognizer.batching import BATCH_SECONDS, runs_of
 from earmark.recognizer.encoder_catalog import encoder_spec, is_installed
 from earmark.recognizer.encoders import load_encoder
 from earmark.recognizer.feature_cache import Features
 from earmark.recognizer.model_file import read_model, unpack_encoder
 from earmark.recognizer.recognition import Recognizer
-
-_BATCH_SECONDS = 60.0
+from earmark.recognizer.side_by_side import in_parallel
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Transcriber:
 
     def transcribe_clips(self, clips: Sequence[Clip]) -> Job[list[Transcript]]:
         """One transcript for each clip, in order."""
-        total, done = sum(clip.end - clip.start for clip in clips), 0.0
+        total, done = sum(map(_seconds, clips)), 0.0
         owners, pieces = [], []
         for at, clip in enumerate(clips):
             cutting = utterances_of(clip, LONGEST_SECONDS / 5)
@@ -66,17 +67,13 @@ class Transcriber:
                 owners.append(at)
                 pieces.append(piece)
         heard: list[tuple[list[Word], float]] = []
-        for batch in _batches(pieces):
-            yield Progress("Transcribing", done, total)
-            features = [
-                Features.of(array) for array in self._encoder.encode([read(piece) for piece in batch])
-            ]
-            for piece, frames in zip(batch, self._recognizer.log_probs(features), strict=True):
-                draft = self._recognizer.draft(frames)
-                heard.append(
-                    ([_in_file_time(word, piece) for word in draft.network.words()], draft.expected_edits)
-                )
-                done += piece.end - piece.start
+        yield Progress("Transcribing", done, total)
+        batches = list(runs_of(pieces, _seconds, BATCH_SECONDS))
+        with closing(in_parallel(self._hear, batches)) as results:
+            for batch, drafts in zip(batches, results, strict=True):
+                heard += drafts
+                done += sum(map(_seconds, batch))
+                yield Progress("Transcribing", done, total)
         words: list[list[Word]] = [[] for _ in clips]
         edits = [0.0] * len(clips)
         for at, (found, expected) in zip(owners, heard, strict=True):
@@ -87,6 +84,15 @@ class Transcriber:
             for c, w, e in zip(clips, words, edits, strict=True)
         ]
 
+    def _hear(self, clips: Sequence[Clip]) -> list[tuple[list[Word], float]]:
+        """Each clip's words, and how many of their letters are likely wrong."""
+        features = [Features.of(array) for array in self._encoder.encode([read(clip) for clip in clips])]
+        drafts = map(self._recognizer.draft, self._recognizer.log_probs(features))
+        return [
+            ([_in_file_time(word, clip) for word in draft.network.words()], draft.expected_edits)
+            for clip, draft in zip(clips, drafts, strict=True)
+        ]
+
 
 def utterances_of(clip: Clip, whole_seconds: float = WHOLE_SECONDS) -> Job[list[Clip]]:
     """A short clip as it is, and a long one cut at its pauses."""
@@ -95,15 +101,8 @@ def utterances_of(clip: Clip, whole_seconds: float = WHOLE_SECONDS) -> Job[list[
     return [replace(clip, start=start, end=end) for start, end in (yield from find_utterances(clip))]
 
 
-def _batches(clips: Sequence[Clip]) -> Iterator[list[Clip]]:
-    batch: list[Clip] = []
-    for clip in clips:
-        batch.append(clip)
-        if sum(one.end - one.start for one in batch) >= _BATCH_SECONDS:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
+def _seconds(clip: Clip) -> float:
+    return clip.end - clip.start
 
 
 def _in_file_time(word: Word, clip: Clip) -> Word:

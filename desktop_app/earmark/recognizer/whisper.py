@@ -8,31 +8,40 @@ padding frames, worked out once. The features are then far closer to those of a 
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from earmark.recognizer.encoder_spec import WHISPER_POSITIONS
+from earmark.recognizer.int8 import Int8Linear
 from earmark.recognizer.logmel import FRAME_SAMPLES, RATE, LogMel
 
 _HEAD_WIDTH = 64  # the same in every size of Whisper
-_ROW_STEP = 128  # the processor's library compiles and keeps a kernel for each shape, so shapes are few
+# The processor's library compiles and keeps a kernel for each shape, so shapes are few.
+_ROW_STEP, _ATTENTION_STEP = 64, 32
 _PADDING = range(66, WHISPER_POSITIONS, 32)  # the sample's positions, which start after the buzz
 
 
 class Whisper(nn.Module):
     positions: Tensor
 
-    def __init__(self, tensors: Mapping[str, Tensor], layers: int, dtype: torch.dtype) -> None:
-        """`tensors` are named as on the hub. Products are taken in `dtype`, and summed up in float32."""
+    def __init__(
+        self, tensors: Mapping[str, Tensor], layers: int, dtype: torch.dtype, int8: bool = False
+    ) -> None:
+        """`tensors` are named as on the hub. Products are taken in `dtype`, the large ones in `int8` if that is set,
+        and summed up in float32.
+        """
         super().__init__()
         self.dtype = dtype
         self.log_mel = LogMel()
-        self.conv1, self.conv2 = (_Linear(tensors, [f"model.encoder.conv{n}"], dtype) for n in (1, 2))
+        linear = partial(_linear, tensors, dtype, int8)
+        self.conv1 = _linear(tensors, dtype, False, "model.encoder.conv1")
+        self.conv2 = linear("model.encoder.conv2")
         self.register_buffer("positions", tensors["model.encoder.embed_positions.weight"].float())
-        blocks = [_Layer(tensors, f"model.encoder.layers.{n}", dtype) for n in range(layers)]
+        blocks = [_Layer(tensors, f"model.encoder.layers.{n}", linear, dtype) for n in range(layers)]
         self.layers = nn.ModuleList(blocks)
         self.to(self.positions.device)
         hidden, lengths = self._embed([_padded_buzz().to(self.positions.device)])
@@ -56,18 +65,22 @@ class Whisper(nn.Module):
         return functional.gelu(self.conv2(_pack(pairs))) + positions, lengths
 
 
-class _Linear(nn.Module):
+def _linear(tensors: Mapping[str, Tensor], dtype: torch.dtype, int8: bool, *names: str) -> nn.Module:
     """Several of the hub's linear layers side by side, or a convolution over `_neighbours`."""
+    weights = [tensors[f"{name}.weight"] for name in names]
+    biases = [tensors.get(f"{name}.bias", weights[0].new_zeros(len(weights[0]))) for name in names]
+    weight, bias = torch.cat(weights).movedim(1, -1).flatten(1).contiguous(), torch.cat(biases)
+    return Int8Linear(weight, bias) if int8 else _FloatLinear(weight.to(dtype), bias.to(dtype))
 
+
+class _FloatLinear(nn.Module):
     weight: Tensor
     bias: Tensor
 
-    def __init__(self, tensors: Mapping[str, Tensor], names: Sequence[str], dtype: torch.dtype) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
         super().__init__()
-        weights = [tensors[f"{name}.weight"] for name in names]
-        biases = [tensors.get(f"{name}.bias", weights[0].new_zeros(len(weights[0]))) for name in names]
-        self.register_buffer("weight", torch.cat(weights).movedim(1, -1).flatten(1).to(dtype).contiguous())
-        self.register_buffer("bias", torch.cat(biases).to(dtype))
+        self.register_buffer("weight", weight)
+        self.register_buffer("bias", bias)
 
     def forward(self, rows: Tensor) -> Tensor:
         return functional.linear(rows.to(self.weight.dtype), self.weight, self.bias)
@@ -76,21 +89,24 @@ class _Linear(nn.Module):
 class _Layer(nn.Module):
     padding: Tensor
 
-    def __init__(self, tensors: Mapping[str, Tensor], name: str, dtype: torch.dtype) -> None:
+    def __init__(
+        self, tensors: Mapping[str, Tensor], name: str, linear: Callable[..., nn.Module], dtype: torch.dtype
+    ) -> None:
         super().__init__()
+        self.dtype = dtype
         self.attention_norm = _layer_norm(tensors, f"{name}.self_attn_layer_norm")
-        self.query_key_value = _Linear(tensors, [f"{name}.self_attn.{part}_proj" for part in "qkv"], dtype)
-        self.mix = _Linear(tensors, [f"{name}.self_attn.out_proj"], dtype)
+        self.query_key_value = linear(*(f"{name}.self_attn.{part}_proj" for part in "qkv"))
+        self.mix = linear(f"{name}.self_attn.out_proj")
         self.final_norm = _layer_norm(tensors, f"{name}.final_layer_norm")
-        self.widen = _Linear(tensors, [f"{name}.fc1"], dtype)
-        self.narrow = _Linear(tensors, [f"{name}.fc2"], dtype)
+        self.widen = linear(f"{name}.fc1")
+        self.narrow = linear(f"{name}.fc2")
         self.register_buffer("padding", None)
 
     def remember_padding(self, hidden: Tensor) -> None:
-        self.padding = self.query_key_value(self.attention_norm(hidden))[list(_PADDING)]
+        self.padding = self.query_key_value(self.attention_norm(hidden))[list(_PADDING)].to(self.dtype)
 
     def forward(self, hidden: Tensor, lengths: Sequence[int]) -> Tensor:
-        projected = self.query_key_value(self.attention_norm(hidden))
+        projected = self.query_key_value(self.attention_norm(hidden)).to(self.dtype)
         hidden += self.mix(_pack([_attend(part, self.padding) for part in _unpack(projected, lengths)]))
         hidden += self.narrow(functional.gelu(self.widen(self.final_norm(hidden))))
         return hidden
@@ -104,14 +120,24 @@ def _layer_norm(tensors: Mapping[str, Tensor], name: str) -> nn.LayerNorm:
 
 def _attend(projected: Tensor, padding: Tensor) -> Tensor:
     frames = projected.shape[0]
-    # In float32: every utterance has its own shape, and bfloat16 would compile kernels for each.
-    rows = torch.cat([projected, padding]).float()
-    query, key, value = rows.unflatten(1, (3, 1, -1, _HEAD_WIDTH)).permute(1, 2, 3, 0, 4)
+    # On a processor, torch's own attention gains nothing from bfloat16, and plain products need few shapes.
+    by_products = projected.dtype == torch.bfloat16 and projected.device.type == "cpu"
+    spare = -frames % _ATTENTION_STEP if by_products else 0
+    parts = (projected, padding, padding[:spare])
+    query, key, value = torch.cat(
+        [part.unflatten(1, (3, -1, _HEAD_WIDTH)).permute(1, 2, 0, 3) for part in parts], 2
+    )
     # A sampled frame stands for all those up to the next, unless the utterance itself reaches that far.
-    after_end = torch.tensor(_PADDING, device=rows.device) >= frames
-    bias = functional.pad(torch.where(after_end, math.log(_PADDING.step), -math.inf), (frames, 0))
-    attended = functional.scaled_dot_product_attention(query[:, :, :frames], key, value, bias[None])
-    return attended[0].transpose(0, 1).flatten(1).to(projected.dtype)
+    after_end = torch.tensor([*_PADDING, *[-1] * spare], device=key.device) >= frames
+    bias = functional.pad(torch.where(after_end, math.log(_PADDING.step), -math.inf), (frames, 0)).to(
+        key.dtype
+    )
+    query = query[:, : frames + spare]
+    if by_products:
+        attended = torch.baddbmm(bias, query, key.mT, alpha=_HEAD_WIDTH**-0.5).softmax(2) @ value
+    else:
+        attended = functional.scaled_dot_product_attention(query[None], key[None], value[None], bias[None])[0]
+    return attended[:, :frames].transpose(0, 1).flatten(1)
 
 
 def _padded_buzz() -> Tensor:

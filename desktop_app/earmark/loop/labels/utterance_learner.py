@@ -1,7 +1,7 @@
 """The learner whose answers are classes of utterances, such as their topic or speech act."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from zlib import crc32
@@ -10,6 +10,7 @@ import numpy as np
 
 from earmark.classifiers.model import Classifier, Rows, packed, unpacked
 from earmark.classifiers.recipe import Recipe
+from earmark.classifiers.soundness import is_sound
 from earmark.classifiers.terms import Matrix, Utterance
 from earmark.classifiers.training import train_classifier
 from earmark.corpus.label_sets import LabelSet
@@ -17,6 +18,7 @@ from earmark.corpus.orthography import Orthography
 from earmark.corpus.project import Project
 from earmark.corpus.records import Item, draw
 from earmark.errors import EarmarkError
+from earmark.formats.typed_json import typed
 from earmark.loop.item_features import ItemFeatures
 from earmark.loop.labels.guesses import predictions
 from earmark.loop.labels.model_file import OF_UTTERANCES, StoredLabels, read_label_model, write_label_model
@@ -66,7 +68,8 @@ class UtteranceLearner:
         return recipe, self._label_set.classes, self._encoder, self._settings.seed, self.drafting()
 
     def drafting(self) -> object:
-        return self._settings.orthography, self._readings(self._settings.orthography).revision
+        revision = self._readings(self._settings.orthography).revision
+        return self._settings.orthography, revision, self._label_set.renames
 
     def untrained(self) -> None:
         return None
@@ -117,7 +120,8 @@ class UtteranceLearner:
             usable, rows = yield from restated(job, Progress("Labelling", at, len(items)))
             more = {DISAGREEMENT: classifier.disagreement(rows)} if classifier.committee else {}
             chances = classifier.probabilities(rows, np.isin(_marks(i.id for i in usable), model.familiar))
-            guesses |= predictions(usable, model.classes, chances, classifier.priors, more)
+            renames = len(self._label_set.renames)
+            guesses |= predictions(usable, model.classes, chances, classifier.priors, more, renames)
         return guesses
 
     def vectors(self, model: UtteranceModel, items: Sequence[Item]) -> Job[Matrix]:
@@ -128,22 +132,22 @@ class UtteranceLearner:
     def save(self, model: UtteranceModel, path: Path) -> None:
         description, arrays = packed(model.classifier)
         arrays["familiar"] = model.familiar
-        description |= {"orthography": asdict(model.orthography), "encoder": model.encoder}
+        description |= {"orthography": model.orthography.for_models(), "encoder": model.encoder}
         stored = StoredLabels(
             self.name, self._label_set.name, model.classes, model.labels, description, arrays
         )
-        write_label_model(stored, path)
+        write_label_model(replace(stored, renames=len(self._label_set.renames)), path)
 
     def load(self, path: Path) -> UtteranceModel:
-        stored = read_label_model(path)
+        stored = read_label_model(path).named_as_in(self._label_set)
         try:
             classifier = unpacked(stored.description, stored.arrays)
-            orthography = Orthography.from_json(stored.description["orthography"])
-            trial = classifier.vocabulary.presence([Utterance("a")], orthography.units)
-            classifier.probabilities(classifier.rows(trial)).reshape(len(stored.classes))
-            encoder, familiar = str(stored.description["encoder"]), stored.arrays["familiar"]
+            orthography = typed(stored.description["orthography"], Orthography)
+            encoder, familiar = stored.description["encoder"], stored.arrays["familiar"]
+            if not is_sound(classifier, len(stored.classes), encoder_spec(encoder).width if encoder else 0):
+                raise ValueError("its arrays do not fit each other")
             return UtteranceModel(classifier, stored.classes, stored.labels, orthography, encoder, familiar)
-        except (LookupError, TypeError, ValueError) as error:
+        except (LookupError, TypeError, ValueError, OverflowError) as error:
             raise EarmarkError(f"{path} is not a model of utterance labels, or is damaged.") from error
 
     def close(self) -> None:
