@@ -40,7 +40,7 @@ NEEDED_FILES = {"torch/bin/torch_shm_manager"}
 # its own: they load its plug-ins and read its settings.
 LINUX_LIBRARIES = """
     libportaudio.* libjack.* libdb-* libxcb-* libxkbcommon*
-    libbz2.* libcrypto.* libffi.* liblzma.* libsqlite3.* libssl.*
+    libpython* libbz2.* libcrypto.* libffi.* liblzma.* libmpdec.* libsqlite3.* libssl.*
 """
 
 
@@ -55,12 +55,16 @@ def modules_of(package):
     return [name.removesuffix(".__init__") for name in names]
 
 
+def matches(name, patterns):
+    return any(fnmatch(name, pattern) for pattern in patterns.split())
+
+
 def is_wanted(entry):
     name = Path(entry[0]).as_posix()
     if entry[2] == "SYMLINK":
         # A stick's file system holds no links, and the wheels' libraries find each other without them.
         return sys.platform == "darwin" and is_wanted((Path(name).parent / entry[1], "", "BINARY"))
-    return name in NEEDED_FILES or not any(fnmatch(name, pattern) for pattern in UNUSED_FILES.split())
+    return name in NEEDED_FILES or not matches(name, UNUSED_FILES)
 
 
 excluded = UNUSED_MODULES.split() + [
@@ -87,9 +91,11 @@ analysis = Analysis(
     module_collection_mode={"onnxscript": "pyz+py"},  # it translates its own source
 )
 if sys.platform == "linux":
-    analysis.exclude_system_libraries(LINUX_LIBRARIES.split())
-    from_system = [source for _, source, _ in analysis.binaries if source.startswith(("/lib", "/usr/lib"))]
-    for package, file in notices.of_system_libraries(from_system).items():
+    # A wheel's libraries stay in its folder, so those at the top come from the building computer.
+    found = {name for name, _, kind in analysis.binaries if kind == "BINARY" and "/" not in name}
+    carried = {name for name in found if matches(name, LINUX_LIBRARIES)}
+    analysis.binaries = [entry for entry in analysis.binaries if entry[0] not in found - carried]
+    for package, file in notices.of_system_libraries(carried).items():
         analysis.datas.append((f"licences/{package}.txt", str(file), "DATA"))
 
 archive = PYZ(analysis.pure)

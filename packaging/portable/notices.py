@@ -30,7 +30,7 @@ def of_system_libraries(libraries: Iterable[str]) -> dict[str, Path]:
     """Each one's copyright file, by package, where the system is Debian or Ubuntu."""
     if not shutil.which("dpkg-query"):
         return {}
-    command = ["dpkg-query", "--search", *(f"*/{Path(library).name}" for library in libraries)]
+    command = ["dpkg-query", "--search", *(f"*/{library}" for library in libraries)]
     lines = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
     files = (Path("/usr/share/doc", line.partition(":")[0], "copyright") for line in lines)
     return {file.parent.name: file for file in files if file.exists()}
