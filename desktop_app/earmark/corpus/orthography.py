@@ -49,7 +49,7 @@ class Orthography:
         return self._unit.findall(clean_text)
 
     def for_models(self) -> dict[str, Any]:
-        """As JSON, without the IPA values: no model needs them, and they list letters of restricted speech."""
+        """As JSON, without the IPA values: no model needs them, and they can give restricted letters away."""
         return {name: value for name, value in asdict(self).items() if name != "ipa"}
 
     def ipa_of(self, unit: str) -> str | None:

@@ -31,8 +31,9 @@ class Whisper(nn.Module):
     def __init__(
         self, tensors: Mapping[str, Tensor], layers: int, dtype: torch.dtype, int8: bool = False
     ) -> None:
-        """`tensors` are named as on the hub. Products are taken in `dtype`, the large ones in `int8` if that is set,
-        and summed up in float32.
+        """`tensors` are named as on the hub. Products are taken in `dtype` and summed up in float32.
+
+        With `int8`, the large ones are taken in integers.
         """
         super().__init__()
         self.dtype = dtype
@@ -44,6 +45,7 @@ class Whisper(nn.Module):
         blocks = [_Layer(tensors, f"model.encoder.layers.{n}", linear, dtype) for n in range(layers)]
         self.layers = nn.ModuleList(blocks)
         self.to(self.positions.device)
+        # This first run is also the sample by which the integer layers set their scales.
         hidden, lengths = self._embed([_padded_buzz().to(self.positions.device)])
         for layer in blocks:
             layer.remember_padding(hidden)
