@@ -24,7 +24,7 @@ WHOLE_PACKAGES = "huggingface_hub onnx_ir onnxscript rapidfuzz transformers"
 UNUSED_MODULES = """
     _pytest curses hatchling hf_xet mypy pip pydantic pytest readline setuptools tkinter
     huggingface_hub.cli onnx.backend onnxruntime.quantization onnxruntime.tools onnxruntime.transformers
-    PySide6.QtNetwork torch.testing._internal.common_methods_invocations torch.testing._internal.distributed
+    PySide6.QtNetwork torch.testing._internal.common_methods_invocations
     torch.testing._internal.opinfo transformers.cli transformers.testing_utils
 """
 UNUSED_FILES = """
