@@ -151,6 +151,7 @@ def test_saves_go_through_during_a_copy_which_still_ends(folder, tmp_path, monke
             super().backup(target, pages=pages, progress=save_meanwhile)
 
     with Project(folder) as project, closing(Database(folder / DATABASE_NAME)) as source:
+        answer(project, "item1", "x" * 6_000_000)  # more than SQLite keeps in memory
         source.close()
         source._connection = sqlite3.connect(source.path, factory=Overtaken)
         source.copy_to(tmp_path / "copy")
@@ -288,6 +289,13 @@ def test_the_drive_alone_gives_the_project_back(drive, tmp_path, monkeypatch, ru
     assert transcripts(tmp_path / "new") == before
     with Project(tmp_path / "new") as project, Lattices(project) as lattices:
         assert (len(lattices.items()), background_of(project).sentences) == (2, ["Once upon a time."])
+
+
+def test_importing_the_whole_drive_passes_over_the_backups(folder, drive):
+    work(folder, "wa")
+    (drive / "story.txt").write_text("Once upon a time.")
+    report = bring(folder, drive)
+    assert (report.files, report.problems) == (1, [])
 
 
 def test_choosing_a_drive_says_what_goes_there(folder, tmp_path, capsys, refusal):

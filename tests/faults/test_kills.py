@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.benchmarks.kills import CASES
+from tests.factories import add_items, answer
+from tests.faults import aftermath
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork")
 ROOT = Path(__file__).parents[2]
@@ -17,6 +19,14 @@ def test_one_kill_of_each_kind_loses_nothing(tmp_path):
     assert ran.returncode == 0, ran.stderr
     _, _, _, kills, edits, *_ = ran.stdout.splitlines()[-1].split("|")
     assert int(edits) > int(kills) == len(CASES)
+
+
+def test_a_lost_edit_and_a_held_lock_would_be_noticed(project):
+    add_items(project, 1)
+    answer(project, "item0", "earlier")
+    said = {"answered": [("item0", "later")], "typing": [("item0", "later")], "imported": [], "importing": []}
+    assert len(list(aftermath.lost_work(project.folder, said))) == 2
+    assert list(aftermath.stale_locks(project.folder))
 
 
 _PARENT = """

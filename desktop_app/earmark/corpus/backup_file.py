@@ -18,6 +18,7 @@ from earmark.corpus.records import LABEL_PREFIX, SOUND_PREFIX, TRANSCRIPT, diges
 from earmark.errors import EarmarkError
 
 BACKUPS = "backups"  # the folder in a project
+SHELF = "Earmark backups"  # the folder on a second drive
 # Occasions
 BEFORE_UPGRADE = "before an upgrade"
 BEFORE_RESTORE = "before a restore"

@@ -103,11 +103,10 @@ class Database:
 
         Each of their saves starts it again, so the steps grow until it gets through.
         """
-        with self._plain_errors(), closing(sqlite3.connect(target)) as copy:
-            copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
-            pages = _STEP_PAGES
-            while not self._copied(copy, pages):
-                pages *= 2
+        pages = _STEP_PAGES
+        while not self._copied(target, pages):
+            target.unlink()  # with no journal, half a copy cannot be taken back
+            pages *= 2
 
     def check_whole(self, copy: Path | None = None) -> None:
         """Reads every page. With a `copy` it reads that instead, and so holds nobody up."""
@@ -115,7 +114,7 @@ class Database:
             if reader.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
                 raise self._fault(*_DAMAGED)
 
-    def _copied(self, copy: sqlite3.Connection, pages: int) -> bool:
+    def _copied(self, target: Path, pages: int) -> bool:
         least = float("inf")
 
         def watch(status: int, left: int, _total: int) -> None:
@@ -126,7 +125,8 @@ class Database:
                 raise _AbandonedError
             least = left
 
-        with suppress(_AbandonedError):
+        with suppress(_AbandonedError), self._plain_errors(), closing(sqlite3.connect(target)) as copy:
+            copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
             self._connection.backup(copy, pages=pages, progress=watch)
             return True
         return False

@@ -15,7 +15,8 @@ def rotate(folder: Path) -> None:
     """For when the newest has been verified. Those of another project that once had this folder stay."""
     found = backups_in(folder)
     own = [one for one in found if one.origin in ("", found[0].origin)]
-    kept, size = set(), 0
+    kept: set[Path] = set()
+    size = 0
     for one in _dearest_first(own):
         size += sum(path.stat().st_size for path in (one.path, one.table) if path.exists())
         if size <= _MOST_BYTES or len(kept) < _FEWEST:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from earmark.atomic import atomic_path, sweep
-from earmark.corpus.backup_file import BACKUPS, backups_in, last_order
+from earmark.corpus.backup_file import BACKUPS, SHELF, backups_in, last_order
 from earmark.corpus.project import is_project
 from earmark.corpus.records import digest
 from earmark.errors import EarmarkError
@@ -19,7 +19,6 @@ WHAT_IT_HOLDS = (
     "The backups of every project that you use on this computer will be copied there. They hold all the "
     "transcripts, those of restricted recordings too, and are not encrypted. They hold no audio."
 )
-_SHELF = "Earmark backups"
 
 
 def second_drive() -> Path | None:
@@ -36,7 +35,7 @@ def choose_second_drive(folder: Path | None) -> None:
             raise EarmarkError(f"{folder} is not a folder.")
         if any(map(is_project, (folder, *folder.parents))):
             raise EarmarkError(f"{folder} is part of a project: choose a folder on another drive.")
-        folder = folder.parent if folder.name == _SHELF else folder
+        folder = folder.parent if folder.name == SHELF else folder
         with atomic_path(_mark(folder, computer)) as partial:
             partial.touch()
     with atomic_path(_choice_path()) as partial:
@@ -51,7 +50,7 @@ def folder_on_drive(project: Path) -> Path | None:
     drive, computer = second_drive(), _choice().get("computer", "")
     with suppress(OSError):
         if drive and _mark(drive, computer).exists():
-            return drive / _SHELF / f"{project.name} {digest(computer, project)[:6]}"
+            return drive / SHELF / f"{project.name} {digest(computer, project)[:6]}"
     return None
 
 
@@ -74,7 +73,7 @@ def catch_up(project: Path) -> Job[None]:
 
 
 def _mark(drive: Path, computer: str) -> Path:
-    return drive / _SHELF / f".chosen-{computer}"
+    return drive / SHELF / f".chosen-{computer}"
 
 
 def _choice_path() -> Path:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from earmark.audio.reading import AUDIO_SUFFIXES, probe
 from earmark.audio.spans import LONGEST_SECONDS
+from earmark.corpus.backup_file import SHELF
 from earmark.corpus.project import DATABASE_NAME, is_project
 from earmark.errors import EarmarkError, explain
 from earmark.formats.annotation_files import is_annotation_file
@@ -67,7 +68,9 @@ def files_under(folder: Path, problems: list[str]) -> list[Path]:
     """In order of name, without projects and dot files, such as the "._" ones that macOS leaves on sticks."""
     files = []
     for parent, folders, names in os.walk(folder, onerror=lambda error: problems.append(explain(error))):
-        folders[:] = sorted(n for n in folders if not n.startswith(".") and not is_project(Path(parent, n)))
+        # The tables among the backups would bring old transcripts back.
+        wanted = (n for n in folders if not n.startswith(".") and n != SHELF)
+        folders[:] = sorted(n for n in wanted if not is_project(Path(parent, n)))
         files += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
     return files
 
