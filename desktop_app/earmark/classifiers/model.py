@@ -9,6 +9,7 @@ from scipy.special import softmax
 
 from earmark.classifiers.scorers import Linear, Scorer, Tree
 from earmark.classifiers.terms import Matrix, Vocabulary
+from earmark.probabilities import with_doubt
 
 _SCORERS = {"linear": Linear, "tree": Tree}
 
@@ -63,8 +64,7 @@ class Classifier:
         """`familiar` tells the rows that were among the utterances of its training."""
         sharpness = np.where(familiar, self.sharpness[1], self.sharpness[0]).reshape(-1, 1)
         known = softmax(sharpness * joint_scores(self.voters, rows) + self.shift, axis=1)
-        everything = np.pad(known, ((0, 0), (0, len(self.priors) - len(self.shift))))
-        return (1 - self.doubt) * everything + self.doubt / len(self.priors)
+        return with_doubt(known, self.doubt, len(self.priors))
 
     def disagreement(self, rows: Rows) -> np.ndarray:
         """The committee's vote entropy, which for two members is 1 or 0."""

@@ -13,6 +13,7 @@ from earmark.classifiers.recipe import Recipe
 from earmark.classifiers.scorers import Linear
 from earmark.classifiers.terms import LETTERS, PAIRS, SOUND, WORDS, Units, Utterance, Vocabulary, gather
 from earmark.classifiers.unlabelled import Study, co_em, co_train, self_train, weighted_em
+from earmark.probabilities import doubt_of, with_doubt
 from earmark.progress import Job, Progress
 
 _MOST_TERMS = 100_000
@@ -45,10 +46,9 @@ def train_classifier(
             mass = counts + recipe.unlabelled_weight * believed.sum(axis=0)
             taught = mass / mass.sum()
         priors = pool_priors(believed, taught)
-    # Good and Turing's estimate: new classes come about as often as those that have come once.
-    doubt = (np.count_nonzero(counts == 1) + (classes > len(counts))) / (len(labels) + 2)
-    overall = (1 - doubt) * np.pad(priors, (0, classes - len(counts))) + doubt / classes
-    return replace(classifier, doubt=float(doubt), shift=np.log(priors / taught), priors=overall)
+    doubt = doubt_of(counts, classes)
+    overall = with_doubt(priors, doubt, classes)
+    return replace(classifier, doubt=doubt, shift=np.log(priors / taught), priors=overall)
 
 
 @dataclass(frozen=True)
