@@ -60,6 +60,39 @@ def test_merging_classes_keeps_authors_history_and_the_curve(project):
     assert project.models.check_drafts(task) == {"m": {"item0": "fishing"}}
 
 
+@pytest.mark.parametrize("of_sounds", [False, True])
+def test_a_whole_number_is_one_class_however_pandas_wrote_it(project, of_sounds):
+    made = project.label_sets.add("Tone", of_sounds, ["1.0", "1", "-2", "-2.0", "10", "1.5", "01", "v1.0"])
+    assert made.classes == ("1", "-2", "10", "1.5", "01", "v1.0")
+    assert (made.class_named("10.0"), made.spelled("7.0")) == ("10", "7")
+
+
+def test_an_old_name_means_its_heir_until_it_is_given_again(project):
+    sets = project.label_sets
+    task = sets.add("Set", False, "abcd").task
+    sets.rename_class(task, "a", "x")
+    sets.rename_class(task, "x", "c")
+    sets.drop_class(task, "b")
+    now = sets.add_classes(task, ["A", "x"])
+    assert now.places == ("", "", "c", "d")
+    assert [now.class_named(name) for name in "Axb"] == ["c", "c", None]
+    now = sets.add_classes(task, ["a"], anew=True)
+    assert (now.places, now.class_named("a"), now.now_called("a", 0)) == (("a", "", "c", "d"), "a", "c")
+    sets.rename_class(task, "d", "x")
+    assert sets.get(task).classes == ("a", "c", "x")
+
+
+def test_a_conflict_outlives_a_rename_but_not_a_merge_of_its_sides(project):
+    add_items(project, 1)
+    task = project.label_sets.add("Set", False, "ab").task
+    label(project, task, "item0", "a")
+    theirs = new_answer("item0", task, "b", How.IMPORTED, "file")
+    project.conflicts.add(project.answers.get("item0", task), theirs, "file")
+    for old, new, sides in [("a", "x", [("x", "b")]), ("b", "y", [("x", "y")]), ("x", "y", [])]:
+        project.label_sets.rename_class(task, old, new)
+        assert [(one.ours.value, one.theirs.value) for one in project.conflicts.all()] == sides
+
+
 def test_a_removed_set_comes_back_and_a_renamed_one_frees_its_name(project):
     sets = project.label_sets
     first = sets.add("Topic", False, ["fish"])

@@ -2,12 +2,14 @@
 
 from collections import Counter
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from earmark.corpus.records import TRANSCRIPT, How
+from earmark.loop.labels.guesses import predictions
 from earmark.loop.predictions import Predictions
 from earmark.selection.pool import Prediction
 from earmark.ui.training import Trainer
@@ -87,6 +89,37 @@ def test_the_draft_of_a_transcript_check_is_never_shown(desk):
     assert "machine words" not in desk.reads(page)
 
 
+def test_enter_takes_the_first_guess_under_its_new_name(desk):
+    page, project = desk.make_set("Act", "ask, tell"), desk.view.project
+    item = project.items.unanswered(page.task)[0]
+    with Predictions(project, page.task) as stored:
+        stored.put("m", predictions([item], ["ask", "tell"], np.array([[0.3, 0.7]]), np.array([0.5, 0.5])))
+    page.hand.open_any(item.id)
+    desk.choose("Edit this label set")
+    desk.push("Rename or merge")
+    name = desk.dialog().name
+    assert name.contentsRect().height() >= name.sizeHint().height() - 2  # it is not padded twice
+    desk.push("Cancel")
+    desk.dialog().known.table.setCurrentItem(desk.dialog().known.table.topLevelItem(1))
+    desk.push("Rename or merge")
+    desk.dialog().name.setText("state")
+    desk.push("Change")
+    desk.push("Save")
+    assert page.editor.picker.guesses == {"state": 0.7, "ask": 0.3}
+    desk.press(Key.Key_Return)
+    assert labels(desk, page) == ["state"]
+
+
+def test_a_sets_tab_has_the_orthography_and_the_lexicon(desk):
+    desk.make_set("Act", "ask")
+    titles = {one.action.iconText() for one in desk.window.shell.menus.commands()}
+    assert {"Orthography and font", "Lexicon and variants", "Respell"} - titles == {"Respell"}
+    desk.choose("Lexicon and variants")
+    item = desk.view.project.items.unanswered(TRANSCRIPT)[-1]
+    desk.dialog().found.opened.emit(item.id)
+    assert (desk.view.labelling.task, desk.item) == (TRANSCRIPT, item)
+
+
 def test_classes_are_merged_and_dropped_on_save_and_a_removed_set_comes_back(desk):
     page, sets = desk.make_set("Act", "ask, query, spare"), desk.view.project.label_sets
     desk.type("12")
@@ -105,6 +138,10 @@ def test_classes_are_merged_and_dropped_on_save_and_a_removed_set_comes_back(des
         strategy.setCurrentIndex(strategy.findData("random"))
         assert labels(desk, page) == ["ask", "query"]
         desk.push(ending)
+    assert "Saving moves 1 label from “ask” to “query”." in desk.reads(desk.dialog())
+    assert labels(desk, page) == ["ask", "query"]
+    desk.push("Merge and save")
+    assert page.editor.picker.keys == {"2": "query"}
     assert (labels(desk, page), page.editor.picker.shown) == (["query", "query"], ["query"])
     assert sets.get(page.task).choices == {"strategy": "random"}
     desk.choose("New label set")

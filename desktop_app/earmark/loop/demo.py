@@ -84,9 +84,8 @@ def _fill(project: Project, task: str, items: list[Item]) -> None:
                 continue
             value = row.text
             if task != TRANSCRIPT:  # its class may have been dropped or renamed
-                value = project.label_sets.add_classes(task, [row.extra["label"]]).class_named(
-                    row.extra["label"]
-                )
+                label = row.extra["label"]
+                value = project.label_sets.add_classes(task, [label]).spelled(label)
             if value:
                 project.answers.add([new_answer(item.id, task, value, How.IMPORTED, _AUTHOR)])
                 project.answers.drop_unfinished(item.id, task)

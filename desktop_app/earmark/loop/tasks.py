@@ -39,7 +39,7 @@ def task_of(project: Project, name: str = TRANSCRIPT) -> Task:
     settings = settings_of(project)
     if name == TRANSCRIPT:
         return _transcribing(project, settings)
-    return _labelling(project, settings, project.label_sets.get(name))
+    return labelling(project, settings, project.label_sets.get(name))
 
 
 def _transcribing(project: Project, settings: Settings) -> Task:
@@ -60,7 +60,7 @@ def _transcribing(project: Project, settings: Settings) -> Task:
     return Task(TRANSCRIPT, learner, errors, strategy, settings.orthography.clean, settings.unit, dynamic)
 
 
-def _labelling(project: Project, settings: Settings, label_set: LabelSet) -> Task:
+def labelling(project: Project, settings: Settings, label_set: LabelSet) -> Task:
     from earmark.loop.labels.recipes import recipe_of
     from earmark.selection.labels import LABEL_STRATEGIES
 

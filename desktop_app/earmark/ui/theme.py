@@ -78,6 +78,7 @@ QPushButton:disabled { background: transparent; border-color: $line; color: $qui
 QPushButton[role=link]:disabled { border-color: transparent; }
 QPlainTextEdit, QTextEdit, QLineEdit, QAbstractSpinBox, QComboBox {
     background: $panel; border: 1px solid $line; border-radius: 6px; padding: 5px; }
+QComboBox QLineEdit { background: transparent; border: none; padding: 0; }
 QPlainTextEdit:focus, QLineEdit:focus, QAbstractSpinBox:focus, QComboBox:focus { border-color: $accent; }
 QComboBox::drop-down, QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {
     border: none; width: 22px; }

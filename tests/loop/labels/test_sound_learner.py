@@ -107,6 +107,18 @@ def test_the_order_of_the_labels_and_what_is_shown_beside_a_sound_change_nothing
     assert finish(learner.predict(model, items)) == finish(learner.predict(other, items))
 
 
+def test_one_class_of_three_gives_no_certainty(project, task):
+    pairs = tones(project)
+    learner, model = taught(project, task, [pair for pair in pairs if pair[1] == "a"][:8])
+    (guess,) = finish(learner.predict(model, [pairs[0][0]])).values()
+    assert (guess.value, guess.confidences[0]) == ("a", pytest.approx(0.9 + 0.1 / 3))
+
+
+def test_sounds_have_no_committee(project, task):
+    with pytest.raises(EarmarkError, match="committee"):
+        change_recipe(project, task, strategy="committee")
+
+
 def test_neighbours_share_a_window_and_nothing_is_heard_twice(project, encoded):
     items = [item for item, _ in tones(project, count=300)]
     _, vectors = finish(SoundFeatures(project, LOG_MEL, []).load(items[:100]))

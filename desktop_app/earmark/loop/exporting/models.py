@@ -10,10 +10,11 @@ from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT
 from earmark.errors import EarmarkError
 from earmark.loop.exporting.contents import ExportReport
+from earmark.loop.exporting.labels import shareable
 from earmark.loop.exporting.options import ExportOptions
 from earmark.loop.learner import Lesson, lesson_of
 from earmark.loop.settings import settings_of
-from earmark.loop.tasks import task_of, uses_lattices
+from earmark.loop.tasks import labelling, uses_lattices
 from earmark.progress import Job, Progress
 
 if TYPE_CHECKING:
@@ -50,7 +51,8 @@ def _export_labels(project: Project, label_set: LabelSet, target: Path) -> Job[E
     record = project.models.current(label_set.task)
     if not record:
         raise EarmarkError(f"{label_set.name} has no model yet: label a batch, and train.")
-    with closing(task_of(project, label_set.task).learner()) as learner:
+    task = labelling(project, settings_of(project), shareable(project, label_set))
+    with closing(task.learner()) as learner:
         if project.recordings.restricted():
             model, what = (yield from learner.train(_unrestricted(project, label_set.task), None)), _AFRESH
         else:

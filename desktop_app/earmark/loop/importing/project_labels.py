@@ -1,5 +1,6 @@
 """A colleague's label sets, with their classes, segments and check items."""
 
+from collections import Counter
 from dataclasses import replace
 
 from earmark.corpus.label_sets import LabelSet
@@ -15,6 +16,7 @@ class TheirSets:
         self._ours, self._theirs = ours, theirs
         self._answered: dict[str, set[str]] = {}  # here, before the merge
         self._sets: dict[str, LabelSet] = {}  # ours, by their task
+        self._names: dict[str, dict[str, str]] = {}  # by their task, our names for their classes
         self._members = ours.label_sets.members()
         shown = {one.task for one in theirs.label_sets.all()}
         for one in theirs.label_sets.all(removed_too=True):
@@ -26,7 +28,8 @@ class TheirSets:
         """In our set of that name, and in our spelling of its class."""
         if not (label_set := self._sets.get(answer.task)):
             return answer
-        value = (answer.given and label_set.class_named(answer.value)) or answer.value
+        names = self._names.get(answer.task, {})
+        value = names.get(answer.value) or label_set.spelled(answer.value) if answer.given else answer.value
         return replace(answer, task=label_set.task, value=value)
 
     def finish(self) -> None:
@@ -68,6 +71,19 @@ class TheirSets:
             name = f"{theirs.name} ({self._theirs.folder.name})" if namesake else theirs.name
             sets.adopt(replace(theirs, name=name), removed=not shown)
             return sets.get(theirs.task)
-        # Those that are in use come with their labels. Any other may have been renamed here.
+        # A name that they have given up as often as we have, and still use, was given again on purpose.
+        stale = Counter(old for old, _ in known.renames) - Counter(old for old, _ in theirs.renames)
+        again = {old for old, _ in known.renames if not stale[old]}
+        known = sets.add_classes(known.task, (one for one in theirs.classes if one in again), anew=True)
+        self._names[theirs.task] = names = {one: _our_name(known, theirs, one) for one in theirs.classes}
+        # Those that are in use come with their labels.
         in_use = {one.value for one in self._theirs.answers.current(theirs.task).values()}
-        return sets.add_classes(known.task, (name for name in theirs.classes if name not in in_use))
+        return sets.add_classes(known.task, (ours for name, ours in names.items() if name not in in_use))
+
+
+def _our_name(ours: LabelSet, theirs: LabelSet, name: str) -> str:
+    """Either of us may have renamed the class. One that they merged from several of ours is a new one."""
+    if known := ours.class_named(name):
+        return known
+    before = [one for one in ours.classes if theirs.class_named(one) == name]
+    return before[0] if len(before) == 1 else name

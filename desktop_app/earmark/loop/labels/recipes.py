@@ -18,6 +18,14 @@ def recipe_module(label_set: LabelSet) -> ModuleType:
     return for_sounds if label_set.of_sounds else for_utterances
 
 
+def choices_of(label_set: LabelSet) -> dict[str, dict[str, str]]:
+    """For each field that is a choice, its values with their titles. Only utterances have a committee."""
+    strategies = {name: one.title for name, one in LABEL_STRATEGIES.items()}
+    if label_set.of_sounds:
+        del strategies["committee"]
+    return {**recipe_module(label_set).CHOICES, "strategy": strategies}
+
+
 def recipe_of(label_set: LabelSet) -> Any:
     usual = recipe_module(label_set).Recipe
     return usual(**{name: value for name, value in label_set.choices.items() if name in vars(usual())})
@@ -32,7 +40,7 @@ def hears(label_set: LabelSet) -> bool:
 def change_recipe(project: Project, task: str, **changes: Any) -> None:
     label_set = project.label_sets.get(task)
     module = recipe_module(label_set)
-    for name, known in {**module.CHOICES, "strategy": LABEL_STRATEGIES}.items():
+    for name, known in choices_of(label_set).items():
         if name in changes:
             check_choice(name, changes[name], known)
     usual, wanted = (

@@ -1,7 +1,6 @@
 """A set's classes, to rename, merge or drop. Nothing changes in the project until `apply`."""
 
 from collections import Counter
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
@@ -21,6 +20,7 @@ class ClassList(QWidget):
         super().__init__()
         self.label_set = label_set  # as it will be
         self.changes: list[tuple[str, str]] = []  # each old name with its new one, or none if it is dropped
+        self.merges: list[str] = []  # a sentence for each
         self._uses = Counter(
             one.value for one in project.answers.current(label_set.task).values() if one.given
         )
@@ -56,35 +56,29 @@ class ClassList(QWidget):
         line = self.table.currentItem()
         return line.text(0) if line else ""
 
-    def _others(self, name: str) -> LabelSet:
-        return replace(self.label_set, classes=tuple(one for one in self.label_set.classes if one != name))
-
     def _ask_for_name(self) -> None:
         old = self._current
-        change, others = partial(self._change, old), self._others(old).classes
+        change, others = partial(self._change, old), [one for one in self.label_set.classes if one != old]
         NameDialog(
             self, f"Rename or merge “{old}”", _RENAMING, old, "Change", change, others
         ).name.selectAll()
 
     def _change(self, old: str, new: str) -> None:
-        at = self.label_set.classes.index(old)
-        merged = self._others(old).class_named(new)
-        new = merged or new
-        if new == old:
+        was, now = self.label_set, self.label_set.with_renamed(old, new)
+        if now == was:
             return
+        self.label_set, new = now, now.now_called(old, len(was.renames))
         self.changes.append((old, new))
         moved = self._uses.pop(old, 0)
         self._uses[new] += moved
-        classes = dict.fromkeys(new if one == old else one for one in self.label_set.classes)
-        self.label_set = replace(self.label_set, classes=tuple(filter(None, classes)))
-        self.news.setText(
-            f"Saving moves {counted(moved, 'label')} from “{old}” to “{new}”." if merged else ""
-        )
-        self._show(at)
+        if merged := new in was.classes:
+            self.merges.append(f"Saving moves {counted(moved, 'label')} from “{old}” to “{new}”.")
+        self.news.setText(self.merges[-1] if merged else "")
+        self._show(was.classes.index(old))
 
     def _show(self, at: int) -> None:
         classes = self.label_set.classes
-        keys = {name: key for key, name in number_keys(classes).items()}
+        keys = {name: key for key, name in number_keys(self.label_set.places).items()}
         self.table.clear()
         lines = [
             QTreeWidgetItem(self.table, [one, keys.get(one, ""), f"{self._uses[one]:,}"]) for one in classes

@@ -10,16 +10,16 @@ from earmark.corpus.label_sets import MOST_CLASSES, tidy
 DIGITS = "1234567890"  # as on the keyboard
 
 
-def number_keys(classes: Sequence[str]) -> dict[str, str]:
-    """The class for each digit. It goes by the order of naming, never by the model's ranking.
+def number_keys(places: Sequence[str]) -> dict[str, str]:
+    """The class for each digit. It goes by the set's places, never by the model's ranking.
 
     A digit that begins a name is left for typing that name. Where classes are numbers, such as tones, a digit
     never means anything but itself.
     """
-    beginning = {digit: [name for name in classes if name.startswith(digit)] for digit in DIGITS}
-    if any(name.isdecimal() for name in classes):
+    beginning = {digit: [name for name in places if name.startswith(digit)] for digit in DIGITS}
+    if any(name.isdecimal() for name in places):
         return {digit: digit for digit in DIGITS if beginning[digit] == [digit]}
-    return {digit: name for digit, name in zip(DIGITS, classes, strict=False) if not beginning[digit]}
+    return {digit: name for digit, name in zip(DIGITS, places, strict=False) if name and not beginning[digit]}
 
 
 def matching(typed: str, classes: Sequence[str]) -> list[str]:

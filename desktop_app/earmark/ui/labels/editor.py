@@ -6,7 +6,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
 from earmark.corpus.label_sets import LabelSet
-from earmark.loop.labels.guesses import ranked_guesses
+from earmark.loop.labels.guesses import ranked_guesses, up_to_date
 from earmark.ui.desk.hand import Hand
 from earmark.ui.desk.transport import Transport
 from earmark.ui.editing.undoing import KeyGuard, Undoing
@@ -72,12 +72,11 @@ class LabelEditor(Panel):
         """The classes, the guesses or the transcript may be new. What is typed stays."""
         if not (card := self._hand.card):
             return
-        classes = self._set.classes
-        guesses = ranked_guesses(card.prediction) if card.prediction else []
+        guess = card.prediction and up_to_date(card.prediction, self._set)  # the card may predate a rename
+        guesses = ranked_guesses(guess) if guess else []
         saved = card.answer.value if card.answer and card.answer.given else ""
         self.words.show_item(card.item)
-        # A model from before a class was renamed or merged still guesses it.
-        self.picker.offer(classes, {name: share for name, share in guesses if name in classes}, saved)
+        self.picker.offer(self._set, dict(guesses), saved)
         self._say_state()
 
     @property
@@ -133,10 +132,10 @@ class LabelEditor(Panel):
         card, text = self._hand.card, "It joins the set, and this item gets it as its label."
 
         def add(name: str) -> None:
-            label_set = self._sets.add_classes(self._hand.desk.task, [name])
+            label_set = self._sets.add_classes(self._hand.desk.task, [name], anew=True)
             self.refresh()
             if card and self._hand.card and self._hand.card.item == card.item:
-                self._choose(label_set.class_named(name) or name)
+                self._choose(label_set.spelled(name))
 
         QApplication.inputMethod().commit()
         NameDialog(self, "New class", text, self.picker.field.text(), "Add and save", add)

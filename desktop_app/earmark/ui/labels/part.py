@@ -49,7 +49,7 @@ class Labelling(QWidget):
             add("switch", "&Previous tab", partial(self._step, -1), "Ctrl+PgUp"),
         ]
         view.trainer.landed.connect(self._redrafted)
-        self.tabs.currentChanged.connect(lambda at: self._choose(self._tasks[at]))
+        self.tabs.currentChanged.connect(lambda at: self.choose(self._tasks[at]))
 
     @property
     def page(self) -> LabelPage | None:
@@ -89,9 +89,9 @@ class Labelling(QWidget):
             self.page.redrafted()
 
     def _step(self, by: int) -> None:
-        self._choose(self._tasks[(self._tasks.index(self.task) + by) % len(self._tasks)])
+        self.choose(self._tasks[(self._tasks.index(self.task) + by) % len(self._tasks)])
 
-    def _choose(self, task: str) -> None:
+    def choose(self, task: str) -> None:
         preferences, folder = self._shell.preferences, str(self._project.folder)
         others = [each for each in preferences.value("tabs", {}).items() if each[0] != folder]
         preferences.set_value("tabs", dict([*others[-_REMEMBERED:], (folder, task)]))
@@ -130,4 +130,4 @@ class Labelling(QWidget):
 
     def _made(self, task: str) -> None:
         self.take_stock()
-        self._choose(task)
+        self.choose(task)

@@ -1,11 +1,12 @@
 """The classes to choose from: ranked by the model, narrowed by typing, or taken with one key."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QRect, QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QLineEdit, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from earmark.corpus.label_sets import LabelSet
 from earmark.ui.desk.queue_panel import Index
 from earmark.ui.labels.class_names import matching, number_keys
 from earmark.ui.theme import colours, scaled
@@ -146,11 +147,11 @@ class ClassPicker(QWidget):
         """Whether the rows can change places without the user taking the wrong one."""
         return not (self.field.text() or self.current or self.list.underMouse())
 
-    def offer(self, classes: Sequence[str], guesses: Mapping[str, float], saved: str) -> None:
+    def offer(self, label_set: LabelSet, guesses: Mapping[str, float], saved: str) -> None:
         """What the user has marked stays marked."""
         marked = self.current
-        self.keys, self.guesses, self.saved = number_keys(classes), guesses, saved
-        self._ranked = list(dict.fromkeys([*guesses, *classes]))
+        self.keys, self.guesses, self.saved = number_keys(label_set.places), guesses, saved
+        self._ranked = list(dict.fromkeys([*guesses, *label_set.classes]))
         hint = (
             "Press a class's number, or type part of its name" if self.keys else "Type part of a class's name"
         )

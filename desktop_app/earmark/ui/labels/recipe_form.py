@@ -3,8 +3,7 @@
 from PySide6.QtWidgets import QFormLayout
 
 from earmark.corpus.label_sets import LabelSet
-from earmark.loop.labels.recipes import recipe_module, recipe_of
-from earmark.selection.labels import LABEL_STRATEGIES
+from earmark.loop.labels.recipes import choices_of, recipe_module, recipe_of
 from earmark.ui.settings_fields import Field, Fields
 from earmark.ui.widgets import Panel, button, column, row
 
@@ -16,7 +15,7 @@ class RecipeForm(Panel):
         super().__init__()
         module = recipe_module(label_set)
         usual = module.Recipe()
-        choices = {**module.CHOICES, "strategy": {name: one.title for name, one in LABEL_STRATEGIES.items()}}
+        choices = choices_of(label_set)
         table = [
             Field(
                 name,

@@ -1,7 +1,6 @@
 """Making a label set, or changing one."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
@@ -10,10 +9,12 @@ from earmark.corpus.label_sets import MOST_CLASSES, LabelSet
 from earmark.corpus.project import Project
 from earmark.corpus.records import LABEL_PREFIX, SOUND_PREFIX
 from earmark.errors import EarmarkError, explain
+from earmark.loop.labels.kept_columns import take_column
 from earmark.loop.labels.recipes import change_recipe
 from earmark.ui.dialogs import Dialog, confirm
 from earmark.ui.labels.class_list import ClassList
 from earmark.ui.labels.class_names import listed_names
+from earmark.ui.labels.column_choice import ColumnChoice
 from earmark.ui.labels.recipe_form import RecipeForm
 from earmark.ui.settings_fields import choice_box
 from earmark.ui.widgets import Part, button, column, label, row
@@ -69,13 +70,11 @@ class _SetDialog(Dialog):
         self.name.setFocus()
 
     def _follow(self) -> None:
-        after = before = self._before()
+        before = self._before()
         for task, form in self.recipes.items():
             form.setVisible(task == before.task and self.advanced.isHidden())
-        for name in listed_names(self.classes.toPlainText())[: MOST_CLASSES + 1]:
-            if after.class_named(name) is None:
-                after = replace(after, classes=(*after.classes, name))
-        new = after.classes[len(before.classes) :]
+        typed, known = listed_names(self.classes.toPlainText())[: MOST_CLASSES + 1], set(before.classes)
+        new = [name for name in before.with_classes(typed, anew=True).classes if name not in known]
         named = "  ·  ".join(new[:_PREVIEWED]) + "  …" * (len(new) > _PREVIEWED)
         self.preview.setText(f"{len(new):,} new: {named}" if new else "")
 
@@ -91,7 +90,7 @@ class _SetDialog(Dialog):
         try:
             with project.transaction():
                 task = self._store()
-                project.label_sets.add_classes(task, listed_names(self.classes.toPlainText()))
+                project.label_sets.add_classes(task, listed_names(self.classes.toPlainText()), anew=True)
                 if self.advanced.isHidden():
                     change_recipe(project, task, **recipe)
         except EarmarkError as error:
@@ -107,8 +106,21 @@ class NewSetDialog(_SetDialog):
         self.kind = choice_box(_KINDS)
         self.kind.currentIndexChanged.connect(self._follow)
         self._form.addRow("&About", self.kind)
+        self.source = ColumnChoice(project.folder)
+        self._form.addRow("&Take labels from", self.source)
         self._form.addRow("&Classes", self.classes)
+        self._offer_columns()
+        for signal in (self.source.filled, self.kind.currentIndexChanged):
+            signal.connect(self._offer_columns)
+        self.source.activated.connect(self._name_after_column)
+        self.finished.connect(self.source.reader.close)
         self._lay_out("Create")
+
+    def _name_after_column(self) -> None:
+        self.name.setText(self.name.text() or self.source.currentData())
+
+    def _offer_columns(self) -> None:
+        self._form.setRowVisible(self.source, self.source.count() > 1 and not self._before().of_sounds)
 
     def _before(self) -> LabelSet:
         return LabelSet(self.kind.currentData(), "")
@@ -117,7 +129,10 @@ class NewSetDialog(_SetDialog):
         sets = self._project.label_sets
         if other := sets.named(self.name.text()):
             raise EarmarkError(f"There is already a label set called {other.name}.")
-        return sets.add(self.name.text(), self._before().of_sounds).task
+        made = sets.add(self.name.text(), self._before().of_sounds, listed_names(self.classes.toPlainText()))
+        if self.source.currentData() and not made.of_sounds:
+            take_column(self._project, made.task, self.source.currentData())
+        return made.task
 
 
 class EditSetDialog(_SetDialog):
@@ -138,6 +153,13 @@ class EditSetDialog(_SetDialog):
 
     def _before(self) -> LabelSet:
         return self.known.label_set
+
+    def _save(self) -> None:
+        if merges := self.known.merges:
+            text = "\n".join([*merges, "A merge cannot be undone."])
+            confirm(self, "Merge these classes?", text, "Merge and save", super()._save)
+        else:
+            super()._save()
 
     def _store(self) -> str:
         sets, task = self._project.label_sets, self._before().task

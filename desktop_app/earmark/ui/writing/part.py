@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
 from earmark.corpus.orthography import Orthography
+from earmark.corpus.records import TRANSCRIPT
 from earmark.loop.alphabet import Letter, Usage, read_usage
 from earmark.loop.respelling import Done, change_orthography, undoable
 from earmark.loop.settings import settings_of
@@ -40,8 +41,10 @@ class Writing(QObject):
         self.palette.left.connect(self._back_to_text)
         menus = shell.menus
         menus.add(self, "writing", "Insert a &letter", self._reach_palette, "Ctrl+P")
-        menus.add(self, "writing", "&Orthography and font…", self._show_orthography, "Ctrl+Shift+O")
-        menus.add(self, "writing", "Le&xicon and variants…", self._show_lexicon)
+        menus.share(
+            menus.add(self, "writing", "&Orthography and font…", self._show_orthography, "Ctrl+Shift+O"),
+            menus.add(self, "writing", "Le&xicon and variants…", self._show_lexicon),
+        )
         menus.add(self, "writing", "Re&spell…", self._show_respelling)
         self._undo = menus.add(self, "writing", "Un&do the respelling…", self._show_undo)
         self._undo.setEnabled(undoable(self._project) is not None)
@@ -111,9 +114,11 @@ class Writing(QObject):
         return dialog
 
     def _show_lexicon(self) -> None:
-        self._view.listening.pause()
+        labelling = self._view.labelling
+        (labelling.page or self._view).listening.pause()
         page = LexiconPage(self._view, self._project, self._shell.errands, self._show_orthography)
         page.found.opened.connect(page.accept)
+        page.found.opened.connect(lambda _: labelling.choose(TRANSCRIPT))
         page.found.opened.connect(self._view.hand.open_any)
 
     def _save(self, orthography: Orthography, script: Script) -> None:
