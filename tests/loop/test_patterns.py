@@ -68,7 +68,10 @@ def test_typos_are_explained(pattern, message):
 def test_letters_in_no_class_are_named():
     pattern = parse_pattern("a / _ C", ORTHOGRAPHY)
     assert pattern.find(symbols_of(ORTHOGRAPHY, "aж anga")) == [range(4, 5)]
-    assert pattern.warnings() == ["No class takes in ж, for which the orthography gives no IPA value."]
+    assert pattern.warnings() == [
+        "These letters have no IPA value, so V, C and the like never match them: “ж”. "
+        "Give them values under Edit ▸ Orthography and font."
+    ]
 
 
 def test_counting_needs_no_model(project):

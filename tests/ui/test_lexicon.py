@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT
+from earmark.loop.lexicon.hearing import Heard
 from earmark.loop.settings import settings_of
 from earmark.phonetics.gestures import LIPS
 from earmark.ui.lexicon.page import LexiconPage
@@ -57,6 +60,11 @@ def test_from_letters_without_values_to_hearing_a_variant(user, tmp_path):
     user.wait(lambda: page.found.list.hits)
     (hit,) = page.found.list.hits
     assert (hit.listed.value, hit.note) == ("ya ámpa", "generated ámpa")
+    assert "perhaps another word: in 1 transcript, and as a guess in 0 drafts" in user.reads(page)
+    cells = [page.variants.currentIndex().siblingAtColumn(at) for at in (4, 5)]
+    assert [cell.data() for cell in cells] == ["", "1"]
+    page.found._listened(Heard({"ámpa": [replace(hit, chance=chance) for chance in (0.2, 0.8)]}, 2))
+    assert [cell.data() for cell in cells] == ["1 of 2", "1"]
     page.found.list.setFocus()
     user.press(Key.Key_Return)
     user.wait(lambda: page.found.listening.sound)

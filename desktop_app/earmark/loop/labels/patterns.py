@@ -61,11 +61,12 @@ class Pattern:
             return []
         lacking = [one for one in self._fitting.keys() - {EDGE, GAP} if self.orthography.ipa_of(one) is None]
         groups = {
-            "No class takes in": [one for one in lacking if not self._classes(one)],
-            "The classes follow the IPA's own use of": _MISLEADING.intersection(lacking),
+            "V, C and the like never match them": [one for one in lacking if not self._classes(one)],
+            "they are read as in the IPA, which may not be your use": _MISLEADING.intersection(lacking),
         }
         return [
-            f"{what} {', '.join(sorted(letters))}, for which the orthography gives no IPA value."
+            f"These letters have no IPA value, so {what}: {' '.join(f'“{one}”' for one in sorted(letters))}. "
+            "Give them values under Edit ▸ Orthography and font."
             for what, letters in groups.items()
             if letters
         ]

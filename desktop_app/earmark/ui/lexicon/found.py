@@ -1,7 +1,6 @@
 """Where a word's variants turn up: by their spelling, and as the recogniser hears the word."""
 
 from functools import partial
-from itertools import chain
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -61,9 +60,16 @@ class FoundPanel(QWidget):
         self._chosen = spelling
         self._show()
 
-    def hits_of(self, spelling: str) -> list[Hit]:
-        heard = self._heard.hits if self._heard else {}
-        return heard.get(spelling, []) + (self._spelled or {}).get(spelling, [])
+    def look_alikes(self, spelling: str) -> list[Hit]:
+        return (self._spelled or {}).get(spelling, [])
+
+    def times_heard(self, spelling: str) -> str:
+        """Only the word's own tokens count, each for at most one variant."""
+        times = sum((hit.chance or 0) > 0.5 for hit in self._heard_as(spelling))
+        return f"{times:,} of {self._heard.tokens:,}" if times and self._heard else ""
+
+    def _heard_as(self, spelling: str) -> list[Hit]:
+        return self._heard.hits.get(spelling, []) if self._heard else []
 
     def release(self) -> None:
         self._stop()
@@ -111,27 +117,35 @@ class FoundPanel(QWidget):
 
     def _show(self) -> None:
         every = self._chosen == self._word
-        hits = list(chain.from_iterable(map(self.hits_of, self._spellings if every else [self._chosen])))
+        spellings = self._spellings if every else [self._chosen]
+        heard = [hit for each in spellings for hit in self._heard_as(each)]
+        alike = [hit for each in spellings for hit in self.look_alikes(each)]
+        hits = heard + alike
         hits.sort(key=lambda hit: -(hit.chance or 0) - bool(hit.chance and hit.transcript))
         self.list.show_hits(hits, keep_place=False)
         self.find_button.setEnabled(bool(self._spellings))
         self._open.setEnabled(bool(hits))
-        self._state.setText(self._summary(len(hits), every))
+        self._state.setText(self._summary(len(heard), alike, every))
 
-    def _summary(self, hits: int, every: bool) -> str:
+    def _summary(self, heard: int, alike: list[Hit], every: bool) -> str:
         if self._word and not self._spellings:
             return "Your letters can write none of this word's variants, so they cannot be looked for."
         if self._spelled is None:
             return _INVITATION
         if not self._chosen:
             return "Your letters cannot write this variant, so it cannot be looked for."
-        lines = [f"{counted(hits, 'place')} for {'all the variants' if every else self._chosen}."]
+        typed = sum(hit.transcript is not None for hit in alike)
+        lines = [
+            f"Spelled like {'a variant' if every else self._chosen}, but perhaps another word: "
+            f"in {counted(typed, 'transcript')}, and as a guess in {counted(len(alike) - typed, 'draft')}."
+        ]
         if self._request:
             lines.append("The model is listening…")
         elif self._heard:
-            lines.append(f"The model listened to the word {counted(self._heard.tokens, 'time')}.")
-        if hits:
-            lines.append("Click one to hear it: a like spelling may be another word.")
+            times, chances = counted(self._heard.tokens, "time"), counted(heard, "possible variant")
+            lines.append(f"The model listened to {self._word} {times}, and lists {chances}.")
+        if heard or alike:
+            lines.append("Click one to hear it.")
         return " ".join(lines)
 
     def _play(self, hit: Hit) -> None:

@@ -26,6 +26,8 @@ _GENERATED = (
 )
 _NO_WORDS = "No words yet. Transcribe or import some utterances, and their words are listed here."
 _NO_VALUES = "To generate variants, Earmark needs to know how your letters are said."
+_HEARD = "Of the times this word was said, those where the model gives this variant a chance of over a half"
+_ALIKE = "Other words and draft guesses with this spelling. They do not show that this word was said so."
 _WORD_COLUMNS = (Column("Word", lambda word: word.text), Column("Count", lambda word: f"{word.count:,}"))
 
 
@@ -47,7 +49,7 @@ class LexiconPage(Dialog):
         self._total = label("Counting…", "quiet", wrap=True)
         self.found = FoundPanel(project, errands)
         self.variants = Table("Variants", self._variant_columns())
-        for at in (2, 3, 4):
+        for at in (2, 3, 4, 5):
             self.variants.horizontalHeader().setSectionResizeMode(at, QHeaderView.ResizeMode.ResizeToContents)
         self.most = QSpinBox(minimum=1, maximum=MOST_VARIANTS, prefix="Nearest ")
         self.most.setKeyboardTracking(False)
@@ -83,8 +85,8 @@ class LexiconPage(Dialog):
         self._reader.request(read_words, project.folder)
 
     def _variant_columns(self) -> list[Column]:
-        def found(each: Pronunciation) -> str:
-            return f"{len(hits):,}" if (hits := self.found.hits_of(each.spelling or "")) else ""
+        def alike(each: Pronunciation) -> str:
+            return f"{len(hits):,}" if (hits := self.found.look_alikes(each.spelling or "")) else ""
 
         return [
             Column("IPA", lambda each: f"[{each.ipa}]"),
@@ -99,7 +101,8 @@ class LexiconPage(Dialog):
                 lambda _: "Its cost: how many edges of gestures change places",
             ),
             Column("Origin", lambda each: "generated" if each.generated else "dictionary form"),
-            Column("Found", found),
+            Column("Heard", lambda each: self.found.times_heard(each.spelling or ""), lambda _: _HEARD),
+            Column("Look-alikes", alike, lambda _: _ALIKE),
         ]
 
     def _connect(self) -> None:

@@ -15,9 +15,9 @@ _HOEFFDING = (
 )
 _PER_ITEM = " Here each check counts alike, whatever its length, and as at most all wrong."
 _SEMI_SUPERVISED = (
-    "A diagnostic, not a guarantee: do not report it as a confidence interval. It falls as the model grows "
-    "decisive on the unlabelled items, and as those lie close to the checks "
-    "(Hasegawa-Johnson, Huang and Zhuang, 2011)."
+    "A diagnostic, not a guarantee: do not report it as a confidence interval. Its slack shrinks as the "
+    "model grows decisive on the unlabelled items, and as those lie far from the checks: a few outliers can "
+    "take it to nearly nothing, though the model is no better (Hasegawa-Johnson, Huang and Zhuang, 2011)."
 )
 
 
