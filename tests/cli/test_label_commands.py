@@ -74,6 +74,13 @@ def test_a_label_model_is_trained_exported_and_used(calls, run, refusal):
     assert run("evaluate", model, calls / "test.csv", "--label-column", "category") == {
         "accuracy": pytest.approx(right)
     }
+    write_table(calls / "gap.csv", ["id", "text"], [(1, ""), (2, truth[0].text), (3, " ")])
+    gaps = run("label", model, calls / "gap.csv")
+    assert [(row["text"], row["label"]) for row in gaps] == [
+        ("", ""),
+        (truth[0].text, rows[0]["label"]),
+        ("", ""),
+    ]
     assert "gives labels, not one that transcribes" in refusal("transcribe", model, calls / "test.csv")
     assert "it has Category" in refusal("train", project, "--label-set", "Topic")
 

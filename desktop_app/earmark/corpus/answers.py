@@ -68,6 +68,17 @@ class Answers:
             "answers WHERE item IN (SELECT value FROM json_each(?)) ORDER BY number", json.dumps(list(items))
         )
 
+    def items_that_had(self, task: str, values: Iterable[str]) -> dict[str, list[str]]:
+        """By value, the items for which it is or was the answer, in the order in which they got it."""
+        found = defaultdict(list)
+        for value, item in self._database.rows(
+            """SELECT value, item FROM answers WHERE task = ? AND value IN (SELECT value FROM json_each(?))
+               GROUP BY value, item ORDER BY min(number)""",
+            *(task, json.dumps(list(values))),
+        ):
+            found[value].append(item)
+        return dict(found)
+
     def histories(self) -> dict[tuple[str, str], list[Answer]]:
         """By item and task."""
         histories = defaultdict(list)

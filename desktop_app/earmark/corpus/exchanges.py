@@ -84,6 +84,11 @@ class Exchanges:
         return [earlier.state for earlier in here[-1:] or nearest]
 
 
+def same_file(earlier: Path, now: Path) -> bool:
+    """It may have been moved. Two folders may well each have a file of one name."""
+    return earlier == now or (earlier.name == now.name and not earlier.exists())
+
+
 def _related(earlier: Exchange, later: Exchange) -> bool:
     """Somebody else's annotation of the same recording is not an edit of ours."""
     texts = [{texts.get(TRANSCRIPT) for texts in one.state.values()} - {"", None} for one in (earlier, later)]

@@ -50,6 +50,14 @@ class Items:
             [(column, item) for item in items],
         )
 
+    def extra_columns(self) -> dict[str, int]:
+        """Those of the utterances and texts, each with its number of different values."""
+        rows = self._database.rows(
+            """SELECT key, count(DISTINCT value) FROM items, json_each(extra)
+               WHERE NOT retired AND kind != 'sound' GROUP BY key"""
+        )
+        return dict(rows)
+
     def newest(self) -> int:
         """Items are numbered as they arrive and never deleted, so this also counts them."""
         return self._database.value("SELECT coalesce(max(number), 0) FROM items")

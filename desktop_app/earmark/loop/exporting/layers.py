@@ -10,8 +10,8 @@ from earmark.formats.own_tiers import ALIGNED_PREFIX, LabelTier, Role, aligned_t
 from earmark.loop.aligning import Alignment
 from earmark.loop.exporting.annotation_files import Subject
 from earmark.loop.exporting.labels import Labels
-from earmark.loop.importing.annotations_labels import guess_key
 from earmark.loop.importing.label_names import remember
+from earmark.loop.importing.origins import guess_key, noted_guess
 
 AddLayer = Callable[[str, str, Sequence[Annotation], str | None], None]
 
@@ -70,10 +70,10 @@ class Layers:
             state[label_set.task] = legible(labels.given.get(item, ""))
             tiers[Role.PEOPLE].append(replace(anchor, text=state[label_set.task]))
             if item in labels.guesses:
-                guess, confidence = legible(labels.guesses[item][0]), f"{labels.guesses[item][1]:.3f}"
-                state[guess_key(label_set.task)] = f"{confidence} {guess}"
+                guess, confidence = legible(labels.guesses[item][0]), labels.guesses[item][1]
+                state[guess_key(label_set.task)] = noted_guess(guess, confidence)
                 tiers[Role.MACHINE].append(replace(anchor, text=guess))
-                tiers[Role.CONFIDENCE].append(replace(anchor, text=confidence))
+                tiers[Role.CONFIDENCE].append(replace(anchor, text=f"{confidence:.3f}"))
         family = LabelTier(label_set.name, label_set.of_sounds, home)
         for role, members in tiers.items():
             if members:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
+from earmark.corpus.exchanges import DRAFT
 from earmark.corpus.project import Project
 from earmark.corpus.records import FLAG, NOTE, TRANSCRIPT, TRANSLATION, Item, Kind
 from earmark.errors import EarmarkError
@@ -21,14 +22,25 @@ from earmark.loop.clips import place
 from earmark.loop.exporting.contents import ExportReport, Line, lines_of
 from earmark.loop.exporting.labels import Labels, labels_of
 from earmark.loop.exporting.options import ExportOptions
-from earmark.loop.importing.label_names import folded, remember
+from earmark.loop.importing.label_names import folded, remember, remember_file
+from earmark.loop.importing.origins import guess_key, noted_guess
+from earmark.loop.importing.tables_labels import ORIGIN_ENDING
+from earmark.loop.importing.tables_texts import ROW_ID, row_id
 from earmark.loop.importing.utterance_ids import UTTERANCE_ID
 from earmark.progress import Job, Progress
 from earmark.wording import counted
 
 CHANNEL = "audio_channel"
 REMARK_COLUMNS = {NOTE: "note", FLAG: "flagged_for_review"}  # written only if something is in them
-_OWN_COLUMNS = {TRANSLATION, CHANNEL, UTTERANCE_ID, SOUND_SET, *REPORTED_COLUMNS, *REMARK_COLUMNS.values()}
+_OWN_COLUMNS = {
+    TRANSLATION,
+    CHANNEL,
+    UTTERANCE_ID,
+    ROW_ID,
+    SOUND_SET,
+    *REPORTED_COLUMNS,
+    *REMARK_COLUMNS.values(),
+}
 
 
 def export_table(project: Project, target: Path, options: ExportOptions) -> Job[ExportReport]:
@@ -41,13 +53,17 @@ def export_table(project: Project, target: Path, options: ExportOptions) -> Job[
     rows = [_cells(line) for line in lines]
     header = ["audio", "start", "end", "speaker", "recorded", "text", TRANSLATION, *REPORTED_COLUMNS]
     held = [(one.item, {TRANSCRIPT: one.text, TRANSLATION: one.translation, **one.remarks}) for one in lines]
+    for line, (_, texts) in zip(lines, held, strict=True):
+        if line.draft and line.draft.value:
+            texts[DRAFT] = line.draft.value
     for labels in labels_of(project, options):
         if not labels.label_set.of_sounds:
             column = _heading(labels.label_set.name)
             remember(project, column, labels.label_set)
-            header += [column, *(column + ending for ending in GUESS_ENDINGS)]
+            remember_file(project, column, target, labels.label_set)
+            header += _label_headings(column)
             for row, (item, texts) in zip(rows, held, strict=True):
-                texts[labels.label_set.task] = _put_label(project, row, column, labels, item)
+                texts |= _put_label(project, row, column, labels, item)
     _write(project, target, header, rows, held)
     return ExportReport(counted(len(lines), "utterance"), target)
 
@@ -70,11 +86,11 @@ def export_sounds(project: Project, target: Path, options: ExportOptions) -> Job
     for row, (item, labels) in zip(rows, listed, strict=False):
         row[SOUND_SET] = labels.label_set.name
         row.pop(LABEL, None)  # from before it was in a set, and perhaps the answer to another question
-        held.append((item, {labels.label_set.task: _put_label(project, row, LABEL, labels, item)}))
+        held.append((item, _put_label(project, row, LABEL, labels, item)))
     for labels in sets:
         remember(project, labels.label_set.name, labels.label_set)
-    header = ["audio", "start", "end", "speaker", "recorded", SOUND_SET, LABEL]
-    _write(project, target, [*header, *(LABEL + ending for ending in GUESS_ENDINGS)], rows, held)
+    header = ["audio", "start", "end", "speaker", "recorded", SOUND_SET, *_label_headings(LABEL)]
+    _write(project, target, header, rows, held)
     return ExportReport(counted(len(rows), "sound"), target)
 
 
@@ -84,15 +100,25 @@ def _heading(name: str) -> str:
     return f"{name} ({LABEL})" if taken else name
 
 
-def _put_label(project: Project, row: dict[str, object], column: str, labels: Labels, item: Item) -> str:
-    """Returns the person's label. A column kept from before there was a set fills its gaps."""
+def _label_headings(column: str) -> list[str]:
+    return [column + ending for ending in ("", ORIGIN_ENDING, *GUESS_ENDINGS)]
+
+
+def _put_label(
+    project: Project, row: dict[str, object], column: str, labels: Labels, item: Item
+) -> dict[str, str]:
+    """Returns what the row says of this set. A column kept from before there was a set fills its gaps."""
     kept = [row.pop(name) for name in list(row) if folded(name) == folded(column)]
     row[column] = label = labels.given.get(item.id, "")
     if kept and not label and not project.answers.history(item.id, labels.label_set.task):
         row[column] = kept[0]
+    held = {labels.label_set.task: label}
+    if label:
+        row[column + ORIGIN_ENDING] = labels.origins[item.id].value
     if item.id in labels.guesses:
+        held[guess_key(labels.label_set.task)] = noted_guess(*labels.guesses[item.id])
         row |= {column + ending: v for ending, v in zip(GUESS_ENDINGS, labels.guesses[item.id], strict=True)}
-    return label
+    return held
 
 
 def _write(
@@ -120,6 +146,8 @@ def _item_cells(item: Item, audio: Path | None) -> dict[str, object]:
         cells |= {"audio": str(audio), "start": item.start, "end": item.end}
     elif UTTERANCE_ID in item.source:
         cells[UTTERANCE_ID] = item.source[UTTERANCE_ID]
+    elif item.kind == Kind.TEXT:
+        cells[ROW_ID] = row_id(item)
     if item.channel is not None:
         cells[CHANNEL] = item.channel + 1
     return cells

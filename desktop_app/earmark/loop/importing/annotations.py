@@ -24,7 +24,7 @@ from earmark.formats.annotations import (
     file_bytes,
     joined,
 )
-from earmark.formats.own_tiers import is_own
+from earmark.formats.own_tiers import is_machine_made, is_own
 from earmark.loop.importing import tiers
 from earmark.loop.importing.annotations_drafts import ExportedDrafts, with_drafts
 from earmark.loop.importing.annotations_labels import Labelling, peoples_label_tiers
@@ -33,6 +33,7 @@ from earmark.loop.importing.audio_index import AudioIndex
 from earmark.loop.importing.intake import Intake
 from earmark.loop.importing.merging import Arrival
 from earmark.loop.importing.options import ImportOptions, TierChoice
+from earmark.loop.importing.origins import with_origins
 from earmark.loop.importing.sounds import merge_with_sounds
 from earmark.progress import Job, Progress
 from earmark.wording import counted
@@ -74,7 +75,7 @@ def tier_preview(document: Document, name: str, samples: int = _SAMPLES) -> Tier
 
 
 def import_annotations(intake: Intake, path: Path) -> Job[list[Recording]]:
-    """All or nothing. Returns the recordings that the file is about."""
+    """All or nothing. Returns the recordings whose other speech is still to be cut."""
     yield Progress(f"Reading {path.name}")
     project = intake.project
     content = file_bytes(path)
@@ -87,10 +88,12 @@ def import_annotations(intake: Intake, path: Path) -> Job[list[Recording]]:
     stamp = stamp_of(content, document, choices)
     arrivals = reading.arrivals(project, choices, earlier, stamp)
     arrivals = yield from _on_channels(intake, recording, arrivals)
+    exported = bool(stamp.mark) or any(map(is_own, document.named))
     with project.transaction():
         project.recordings.add([recording])
         labelling = Labelling(intake, document, recording, arrivals, reading.item)
-        arrivals = labelling.run(label_tiers)
+        arrivals = [replace(one, exported=exported) for one in labelling.run(label_tiers)]
+        arrivals = with_origins(project, path, arrivals, any(map(is_machine_made, document.named)))
         reading.problems += labelling.problems
         reading.conclude(intake, len(arrivals))
         merge_with_sounds(intake, path, arrivals, stamp)
@@ -104,7 +107,8 @@ def import_annotations(intake: Intake, path: Path) -> Job[list[Recording]]:
             f"No tier of {path.name} looks like a transcription; "
             "import it again and choose one (on the command line, with --tier)."
         )
-    return [recording]
+    ours = any(one.stamp.written and (exported or one.path == path) for one in earlier if one.stamp)
+    return [] if ours else [recording]
 
 
 def stamp_of(content: bytes, document: Document, choices: Sequence[TierChoice]) -> Stamp:

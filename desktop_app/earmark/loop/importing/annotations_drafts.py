@@ -63,7 +63,7 @@ def with_drafts(people: list[Arrival], drafts: Sequence[Arrival], exported: Expo
         ]
         if hosts and (not edited or any(arrivals[one.id].texts[TRANSCRIPT] for one in hosts)):
             continue
-        draft = replace(draft, how=How.CORRECTED)
+        draft = replace(draft, hows={TRANSCRIPT: How.CORRECTED})
         for host in hosts:
             blank = arrivals.pop(host.id)
             # Of two nearly equal spans, the one that was moved is the person's.

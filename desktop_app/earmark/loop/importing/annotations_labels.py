@@ -13,7 +13,8 @@ from earmark.formats.own_tiers import LabelTier, Role, is_machine_made, is_own, 
 from earmark.loop.importing.intake import Intake
 from earmark.loop.importing.label_names import folded, is_label_tier, remember_tier, set_for
 from earmark.loop.importing.merging import Arrival
-from earmark.loop.importing.merging_spans import Nearby, one_speaker
+from earmark.loop.importing.merging_spans import Nearby, one_speaker, same_span
+from earmark.loop.importing.origins import guess_key
 from earmark.loop.importing.tiers import anchors, stated_speaker
 
 # So much of a tier's confidences must be as this project exported them. Another model's hardly ever are.
@@ -22,11 +23,6 @@ _FOREIGN = (
     "Machine labels that cannot be traced to an export of this project were left out;"
     " if any were edited, copy those to the tier of labels."
 )
-
-
-def guess_key(task: str) -> str:
-    """In an exchange's state, the machine's label that was written out, behind its confidence."""
-    return f"guess {task}"
 
 
 def peoples_label_tiers(intake: Intake, source: str, document: Document) -> list[str]:
@@ -92,8 +88,11 @@ class Labelling:
                 if text or not changed.sharing(item):
                     self._add(Arrival(item, self._recording, {task: text}))
             return
-        known = any(one.item.source.get("tier") == family.home for one in self._arrivals.values())
-        self._put(task, [pair for pair in labels if pair[1]], lambda tier: not known or tier == family.home)
+        home = family.home
+        speaker = stated_speaker(self._document, home) if home in self._document.named else ""
+        labels = [(replace(item, speaker=speaker), text) for item, text in labels if text]
+        known = any(one.item.source.get("tier") == home for one in self._arrivals.values())
+        self._put(task, labels, home, lambda tier: not known or tier in (home, ""))
 
     def _take_peoples(self, task: str, name: str, outdated: bool) -> None:
         """An export leaves a person's own tier as it was, so beside Earmark's it may be `outdated`."""
@@ -101,18 +100,16 @@ class Labelling:
         labels = list(self._labels(name, document.named[name].filled, Kind.UTTERANCE))
         if outdated:
             labels = [(item, text) for item, text in labels if not self._had(task, item, text)]
-        for item, _ in labels:
-            if not self._hosts(self._index, item):
-                for host in self._hosts(self._live, item) or [item]:
-                    self._add(Arrival(host, self._recording, {TRANSCRIPT: ""}))
         homes = {one for one in document.named if one != name and document.timed_by(one) == timed}
         used = homes & {one.item.source.get("tier") for one in self._arrivals.values()}
-        self._put(task, labels, lambda tier: not used or tier in {*used, name})
+        self._put(task, labels, name, lambda tier: not used or tier in {*used, name})
 
-    def _put(self, task: str, labels: Sequence[tuple[Item, str]], suits: Callable[[str], bool]) -> None:
+    def _put(
+        self, task: str, labels: Sequence[tuple[Item, str]], home: str, suits: Callable[[str], bool]
+    ) -> None:
         found: dict[str, dict[str, str]] = defaultdict(dict)
         for item, text in labels:
-            hosts = [one for one in self._hosts(self._index, item) if suits(one.source.get("tier", ""))]
+            hosts = self._hosts_in_file(item, home, suits)
             for host in hosts:
                 found[host.id][folded(text)] = text
             if not hosts:
@@ -126,6 +123,17 @@ class Labelling:
                 )
             else:
                 self._arrivals[key] = replace(arrival, texts={**arrival.texts, task: texts.popitem()[1]})
+
+    def _hosts_in_file(self, label: Item, home: str, suits: Callable[[str], bool]) -> list[Item]:
+        """A TextGrid cannot show an utterance that has no text, so the project's, or a new one, is added."""
+        there = self._hosts(self._index, label)
+        if not any(suits(one.source.get("tier", "")) for one in there):
+            live = self._hosts(self._live, label)
+            for host in [one for one in live if same_span(one, label)][:1] or live or [label]:
+                if not any(same_span(host, one) for one in there):
+                    self._add(Arrival(host, self._recording, {TRANSCRIPT: ""}), home)
+            there = self._hosts(self._index, label)
+        return [one for one in there if suits(one.source.get("tier", ""))]
 
     def _edited(self, task: str, tiers: Mapping[Role, Tier], kind: Kind) -> list[tuple[Item, str]]:
         """The machine's labels that differ from what the export said, which the confidences identify."""
@@ -180,10 +188,10 @@ class Labelling:
     def _hosts(self, index: Nearby, item: Item) -> list[Item]:
         return [one for one in index.sharing(item) if one_speaker(one, item)]
 
-    def _add(self, arrival: Arrival) -> None:
+    def _add(self, arrival: Arrival, tier: str = "") -> None:
         key = str(len(self._arrivals))
         self._arrivals[key] = arrival
-        self._index.add(replace(arrival.item, id=key))
+        self._index.add(replace(arrival.item, id=key, source={"tier": tier}))
 
 
 def _role(tier: str) -> str:

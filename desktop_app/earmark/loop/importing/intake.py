@@ -26,7 +26,8 @@ class ImportReport:
     utterances: int = 0  # new ones
     transcripts: int = 0  # new or changed ones
     sounds: int = 0  # new segments
-    labels: int = 0  # new or changed ones
+    labels: int = 0  # new ones
+    replaced_labels: int = 0
     conflicts: int = 0
     problems: list[str] = field(default_factory=list)  # a sentence for each thing left out
     notes: list[str] = field(default_factory=list)  # what else was done, and under which assumptions
@@ -38,6 +39,7 @@ class ImportReport:
         sentences = [added] if self.utterances or self.transcripts else []
         more = [counted(n, noun) for n, noun in ((self.sounds, "sound"), (self.labels, "label")) if n]
         sentences += [f"Added {' and '.join(more)}."] if more else []
+        sentences += [f"Replaced {counted(self.replaced_labels, 'label')}."] if self.replaced_labels else []
         sentences = sentences + self.notes or ["Nothing new was added."]
         if self.conflicts:
             sentences.append(

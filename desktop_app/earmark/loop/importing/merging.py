@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from earmark.corpus.answers import new_answer
-from earmark.corpus.exchanges import Stamp
-from earmark.corpus.label_sets import tidy
+from earmark.corpus.exchanges import Stamp, same_file
 from earmark.corpus.records import (
     TRANSCRIPT,
     TRANSLATION,
@@ -34,7 +34,8 @@ class Arrival:
     item: Item
     recording: Recording | None
     texts: Mapping[str, str] = field(default_factory=dict)  # by task; "" where the file leaves it blank
-    how: How = How.IMPORTED
+    hows: Mapping[str, How] = field(default_factory=dict)  # by task, where the file tells
+    exported: bool = False  # its file was made from an export
 
 
 def merge(intake: Intake, source: Path, arrivals: Sequence[Arrival], stamp: Stamp | None = None) -> list[str]:
@@ -100,6 +101,10 @@ class _Merge:
         if self._stamp or any(any(texts.values()) for texts in state.values()):
             self._project.exchanges.note(self._recording, self._source, state, self._stamp)
         return [arrival.item.id for arrival in self._arrivals]
+
+    @cached_property
+    def _met_before(self) -> bool:
+        return any(same_file(one.path, self._source) for one in self._project.exchanges.of(self._recording))
 
     def _state(self) -> dict[str, Mapping[str, str]]:
         return {arrival.item.id: arrival.texts for arrival in reversed(self._arrivals)}
@@ -202,7 +207,7 @@ class _Merge:
         """A label as its set spells that class."""
         if not (is_label(task) and text):
             return text.strip()
-        return self._project.label_sets.get(task).class_named(text) or tidy(text)
+        return self._project.label_sets.get(task).spelled(text)
 
     def _merge_texts(self, arrival: Arrival, item: str, was: Sequence[Item] | None) -> None:
         """A blank never erases: files are often saved with a column or tier left out."""
@@ -220,11 +225,17 @@ class _Merge:
             undone = unchanged and ours and same_text(last, ours.value)
             if unchanged and not undone:
                 continue
-            answer = new_answer(item, task, theirs, arrival.how if task == TRANSCRIPT else How.IMPORTED, name)
-            if not ours or (bases and all(same_text(base, ours.value) for base in bases)):
+            how = arrival.hows.get(task, How.IMPORTED)
+            if ours and ours.how == how == How.ACCEPTED:
+                how = How.CORRECTED
+            answer = new_answer(item, task, theirs, how, name)
+            ours_unchanged = ours and bases and all(same_text(base, ours.value) for base in bases)
+            # Another file's labels are a second opinion, or answer another question.
+            if not ours or (ours_unchanged and (not is_label(task) or arrival.exported or self._met_before)):
                 answers.add([answer])
                 self._report.transcripts += task == TRANSCRIPT
-                self._report.labels += is_label(task)
+                self._report.labels += is_label(task) and not ours
+                self._report.replaced_labels += is_label(task) and bool(ours)
             elif undone or not any(earlier.given and same_text(earlier.value, theirs) for earlier in history):
                 self._project.conflicts.add(ours, answer, name)
                 self._report.conflicts += 1

@@ -72,7 +72,9 @@ class _Placing:
             one = replace(one, item=item)
             first = placed.setdefault(twin.id, one)
             if first.texts.keys().isdisjoint(one.texts):
-                placed[twin.id] = replace(first, texts={**first.texts, **one.texts})
+                placed[twin.id] = replace(
+                    first, texts={**first.texts, **one.texts}, hows={**first.hows, **one.hows}
+                )
             elif first is not one:
                 repeats.append(one)
         return [*placed.values(), *repeats]

@@ -14,16 +14,26 @@ from earmark.formats.table import LABEL, REPORTED_COLUMNS, SOUND_SET, Row, read_
 from earmark.formats.table_cells import guarded
 from earmark.loop.exporting.tables import CHANNEL, REMARK_COLUMNS
 from earmark.loop.importing.intake import Intake, check_count
-from earmark.loop.importing.label_names import folded, known_set
+from earmark.loop.importing.label_names import folded, known_set, share_known
 from earmark.loop.importing.merging import Arrival
-from earmark.loop.importing.sounds import merge_with_sounds
-from earmark.loop.importing.tables_labels import column_named, label_columns, labelled, with_labels
+from earmark.loop.importing.origins import with_origins
+from earmark.loop.importing.sounds import LETTER, merge_with_sounds
+from earmark.loop.importing.tables_labels import (
+    column_named,
+    is_machine_column,
+    label_columns,
+    labelled,
+    stated_how,
+    with_labels,
+)
+from earmark.loop.importing.tables_texts import ROW_ID, identified
 from earmark.loop.importing.utterance_ids import UTTERANCE_ID, known_ids
 from earmark.progress import Job, Progress
 from earmark.wording import counted
 
 # Labelled spans that are typically shorter than this are sounds, not utterances.
 _SOUND_SECONDS = 0.4
+_ORIGIN, _DRAFT = "text_origin", "draft"
 _UNFLAGGED = {"", "no", "n", "false", "0", "-"}
 
 
@@ -37,7 +47,9 @@ def import_table(intake: Intake, path: Path) -> Job[None]:
         raise EarmarkError(f"{path} has no row that could be used.")
     arrivals = [one for one in arrivals if not intake.cut_later(one.item, one.recording, one.texts)]
     with intake.project.transaction():
+        arrivals = identified(intake.project, path, arrivals, columns)
         bare = labelled(intake, path, arrivals, columns) if arrivals else []
+        bare = with_origins(intake.project, path, bare, _holds_guesses(rows))
         items = merge_with_sounds(intake, path, bare)
         # An earlier import may have kept a column as it was, and that copy would go stale.
         for column in () if intake.options.audio_only else columns:
@@ -47,36 +59,60 @@ def import_table(intake: Intake, path: Path) -> Job[None]:
                 intake.project.items.drop_extra(items, column)
 
 
-def table_arrivals(intake: Intake, path: Path) -> Job[list[Arrival]]:
-    """One for each usable row, in order, with any label still in its item's `extra`. Others are reported."""
+def table_arrivals(intake: Intake, path: Path, blanks: bool = False) -> Job[list[Arrival]]:
+    """One for each usable row, in order, with any label still in its item's `extra`. Others are reported.
+
+    With `blanks`, a row needs neither audio nor text.
+    """
     rows = read_table(path)
-    return _arrivals(intake, path, rows, _kind(intake, rows))
+    return _arrivals(intake, path, rows, _kind(intake, rows), blanks)
 
 
-def sound_arrivals(intake: Intake, path: Path, label_set: LabelSet, column: str) -> Job[list[Arrival]]:
-    """The rows as segments of this set, whatever their length."""
+def possible_label_columns(path: Path) -> list[str]:
+    return [name for name in _headings(read_table(path)) if name != SOUND_SET and not is_machine_column(name)]
+
+
+def sound_arrivals(intake: Intake, path: Path, label_set: LabelSet, column: str | None) -> Job[list[Arrival]]:
+    """The rows as segments of this set, whatever their length. `column` is "" for a guess, None for none."""
     rows = [replace(row, text=None) for row in read_table(path)]
-    headings = _headings(rows)
+    headings, own = _headings(rows), []
     if SOUND_SET in headings:
         names = {name: known_set(intake.project, name, True) for name in {r.extra[SOUND_SET] for r in rows}}
         # Another set's segments may be taken over, but its labels answer another question.
         own = [row for row in rows if names[row.extra[SOUND_SET]] == label_set]
         rows = own or (rows if column else [replace(row, extra=row.extra | {LABEL: ""}) for row in rows])
-    namesake = next((name for name in headings if folded(name) == folded(label_set.name)), LABEL)
-    column = column_named(path, headings, column) if column else namesake
+    values = [row.extra.get(LABEL, "") for row in rows]
+    answers = bool(own) or share_known(label_set, values) > 0.5
+    if column:
+        column = column_named(path, headings, column)
+    elif column is not None:
+        usual = LABEL if answers or not label_set.classes else None
+        column = next((name for name in headings if folded(name) == folded(label_set.name)), usual)
+        if not column and any(values):
+            intake.report.problems.append(
+                f"The column {LABEL} of {path.name} does not hold the classes of {label_set.name}, so it gave"
+                " no labels. If it should, choose it as the column of labels."
+            )
+    # Shown beside a check item, its label would give the answer away.
+    if column != LABEL and not answers:
+        rows = [replace(row, extra={LETTER: v} | row.extra) for row, v in zip(rows, values, strict=True)]
     arrivals = yield from _arrivals(intake, path, rows, Kind.SOUND)
     if not arrivals:
-        cause = intake.report.problems[0] if intake.report.problems else ""
+        cause = intake.report.problems[-1] if intake.report.problems else ""
         raise EarmarkError(f"{path} has no row with audio that could be used. {cause}".strip())
-    return [with_labels(intake, path, one, {column: label_set}, [SOUND_SET]) for one in arrivals]
+    arrivals = [
+        with_labels(intake, path, one, {column or "": label_set}, [SOUND_SET, LABEL]) for one in arrivals
+    ]
+    return with_origins(intake.project, path, arrivals, _holds_guesses(rows))
 
 
-def _arrivals(intake: Intake, path: Path, rows: Sequence[Row], kind: Kind) -> Job[list[Arrival]]:
+def _arrivals(
+    intake: Intake, path: Path, rows: Sequence[Row], kind: Kind, blanks: bool = False
+) -> Job[list[Arrival]]:
     with_audio = any(row.audio for row in rows)
     # Times with no audio column, as ELAN and Praat write them, are of the table's namesake.
     namesake = None if with_audio else intake.audio.with_stem(path.stem, path.parent)
     repeats: Counter[str] = Counter()
-    exported = _texts_here(intake) if rows and REPORTED_COLUMNS[0] in rows[0].extra else {}
     arrivals: list[Arrival] = []
     for at, row in enumerate(rows):
         yield Progress(f"Reading {path.name}", at, len(rows))
@@ -87,14 +123,12 @@ def _arrivals(intake: Intake, path: Path, rows: Sequence[Row], kind: Kind) -> Jo
                 raise EarmarkError("it has no audio.")
             elif row.extra.get(UTTERANCE_ID) and (known := known_ids(intake).get(row.extra[UTTERANCE_ID])):
                 recording = intake.project.recordings.find(known.recording or "")
-                arrival = Arrival(known, recording, _arrival(path, row, known).texts)
+                arrival = replace(_arrival(path, row, known), item=known, recording=recording)
             elif intake.options.audio_only:
                 continue
-            elif row.text:
-                repeats[row.text] += 1
-                name = exported.get((row.text, repeats[row.text])) or digest(
-                    Kind.TEXT, row.text, repeats[row.text]
-                )
+            elif (text := row.text or "").strip() or blanks:
+                repeats[text] += 1
+                name = digest(Kind.TEXT, text, repeats[text])
                 arrival = _arrival(path, row, Item(name, kind=Kind.TEXT))
             else:
                 raise EarmarkError(f"it has no {'audio and no ' if with_audio else ''}text.")
@@ -105,14 +139,11 @@ def _arrivals(intake: Intake, path: Path, rows: Sequence[Row], kind: Kind) -> Jo
     return arrivals
 
 
-def _texts_here(intake: Intake) -> dict[tuple[str, int], str]:
-    """Items with no audio, by text and repeat. Their ids are of the text as it came, not as exported."""
-    answers, repeats, found = intake.project.answers.current(TRANSCRIPT), Counter[str](), {}
-    for item in intake.project.items.all(Kind.TEXT):
-        if answer := answers.get(item.id):
-            repeats[answer.value] += 1
-            found[answer.value, repeats[answer.value]] = item.id
-    return found
+def _holds_guesses(rows: Sequence[Row]) -> bool:
+    columns = [name for row in rows[:1] for name in row.extra if is_machine_column(name)] + [
+        "draft_confidence"
+    ]
+    return any(row.extra.get(name) for row in rows for name in columns)
 
 
 def channel_of(row: Row, channels: int) -> int | None:
@@ -156,12 +187,17 @@ def _arrival(path: Path, row: Row, item: Item) -> Arrival:
             texts[task] = flag if task == FLAG else value
     extra = {name: value for name, value in row.extra.items() if value and name not in taken}
     item = replace(item, speaker=row.speaker, recorded=row.recorded, source={"file": path.name}, extra=extra)
-    return Arrival(item, None, {task: text for task, text in texts.items() if text is not None})
+    exported = _ORIGIN in row.extra or SOUND_SET in row.extra
+    draft = row.extra.get(_DRAFT, "") if exported else ""
+    hows = stated_how(TRANSCRIPT, row.text or "", row.extra.get(_ORIGIN, ""), draft)
+    return Arrival(
+        item, None, {task: text for task, text in texts.items() if text is not None}, hows, exported
+    )
 
 
 def _headings(rows: Sequence[Row]) -> list[str]:
     """Of the columns that can hold labels."""
-    taken = {TRANSLATION, CHANNEL, *REPORTED_COLUMNS, *REMARK_COLUMNS.values()}
+    taken = {TRANSLATION, CHANNEL, ROW_ID, *REPORTED_COLUMNS, *REMARK_COLUMNS.values()}
     return [name for row in rows[:1] for name in row.extra if folded(name).replace(" ", "_") not in taken]
 
 

@@ -5,20 +5,49 @@ from dataclasses import replace
 from pathlib import Path
 
 from earmark.corpus.label_sets import MOST_CLASSES, LabelSet
-from earmark.corpus.records import Kind
+from earmark.corpus.records import How, Kind
 from earmark.errors import EarmarkError
 from earmark.formats.table import GUESS_ENDINGS, LABEL, SOUND_SET, SPREADSHEET_ERRORS
 from earmark.formats.table_cells import guarded
 from earmark.loop.importing.intake import Intake
-from earmark.loop.importing.label_names import folded, known_set, set_for
+from earmark.loop.importing.label_names import (
+    another_set,
+    folded,
+    known_set,
+    remember_file,
+    set_for,
+    sets_fed,
+    share_known,
+)
 from earmark.loop.importing.merging import Arrival
+from earmark.loop.importing.origins import how_beside
+
+ORIGIN_ENDING = "_origin"  # in an export, after the heading of a column of labels
+_ORIGINS = {How.ACCEPTED.value: How.ACCEPTED, How.CORRECTED.value: How.CORRECTED} | dict.fromkeys(
+    [How.TYPED, How.IMPORTED], How.IMPORTED
+)
 
 # A `label` column in which so many rows nearly all differ names them, and does not class them.
 _MANY_ROWS, _DISTINCT_SHARE = 50, 0.9
+_FEW_LABELS = 10  # so few may share no class with their set by chance
 
 
 def is_machine_column(name: str) -> bool:
     return folded(name).endswith(GUESS_ENDINGS)
+
+
+def stays_a_column(name: str) -> bool:
+    """The recogniser reads a `topic` column too."""
+    return folded(name) == "topic"
+
+
+def stated_how(
+    task: str, text: str, origin: str, guess: str, label_set: LabelSet | None = None
+) -> dict[str, How]:
+    """By task, what an export's own cells tell of how the text beside them came to be."""
+    if text.strip() and guess.strip():
+        return {task: how_beside([guess], text, label_set)}
+    return {task: _ORIGINS[origin]} if origin in _ORIGINS else {}
 
 
 def column_named(path: Path, headings: Sequence[str], wanted: str) -> str:
@@ -63,7 +92,7 @@ def labelled(
         ]
     columns = [name for name in columns if _holds_classes(intake, path, name, arrivals, of_sounds)]
     wanted = of_sounds or not intake.options.audio_only
-    sets = {name: set_for(intake.project, name, of_sounds) for name in columns if wanted}
+    sets = {name: _set_of(intake, path, name, arrivals, of_sounds) for name in columns if wanted}
     return [with_labels(intake, path, one, sets, columns) for one in arrivals]
 
 
@@ -71,7 +100,7 @@ def with_labels(
     intake: Intake, path: Path, arrival: Arrival, sets: dict[str, LabelSet], dropped: Iterable[str] = ()
 ) -> Arrival:
     """`sets` are by column."""
-    item, texts = arrival.item, dict(arrival.texts)
+    item, texts, hows = arrival.item, dict(arrival.texts), dict(arrival.hows)
     for column, label_set in sets.items():
         cell = item.extra.get(column, "").strip()
         if cell in SPREADSHEET_ERRORS:
@@ -79,14 +108,41 @@ def with_labels(
             cell = ""
         elif cell.startswith("'") and cell not in label_set.classes:
             # An export that has lost its own columns still has the apostrophes that guard against formulas.
-            cell = next((name for name in label_set.classes if guarded(name) == cell), cell)
+            cell = cell[1:] if guarded(cell[1:]) == cell and label_set.class_named(cell[1:]) else cell
         if label_set.of_sounds == (item.kind == Kind.SOUND):
             texts[label_set.task] = texts.get(label_set.task) or cell
+            origin, guess = (item.extra.get(column + end, "") for end in (ORIGIN_ENDING, GUESS_ENDINGS[0]))
+            hows |= stated_how(label_set.task, cell, origin, guess, label_set)
     gone = {*sets, *dropped}
-    # The recogniser reads a `topic` column too.
-    kept = (name for name in item.extra if name not in gone or folded(name) == "topic")
+    gone |= {name + ORIGIN_ENDING for name in gone if item.extra.get(name + ORIGIN_ENDING) in _ORIGINS}
+    kept = (name for name in item.extra if name not in gone or stays_a_column(name))
     extra = {name: item.extra[name] for name in kept if not is_machine_column(name)}
-    return replace(arrival, item=replace(item, extra=extra), texts=texts)
+    return replace(arrival, item=replace(item, extra=extra), texts=texts, hows=hows)
+
+
+def _set_of(intake: Intake, path: Path, column: str, rows: Sequence[Arrival], of_sounds: bool) -> LabelSet:
+    """Tables that answer different questions may call their columns alike."""
+    project = intake.project
+    labels = {one.item.id: one.item.extra[column] for one in rows if column in one.item.extra}
+    own, fed = sets_fed(project, column, of_sounds, path)
+    if not fed:
+        found = set_for(project, column, of_sounds)
+    elif own:
+        found = own
+    else:
+        sets = [*filter(None, [known_set(project, column, of_sounds)]), *fed]
+        found = max(sets, key=lambda one: share_known(one, labels.values()))
+        if found.classes and not share_known(found, labels.values()):
+            # People also keep a file for each class.
+            telling = len(labels) >= _FEW_LABELS and len(set(labels.values())) > 1
+            if telling or not labels.keys().isdisjoint(project.answers.current(found.task)):
+                other, found = found, another_set(project, column, path, of_sounds)
+                intake.report.notes.append(
+                    f"The column {column} of {path.name} has none of the classes of {other.name},"
+                    f" so it is a new label set, {found.name}."
+                )
+    remember_file(project, column, path, found)
+    return found
 
 
 def _holds_classes(intake: Intake, path: Path, column: str, rows: Sequence[Arrival], of_sounds: bool) -> bool:

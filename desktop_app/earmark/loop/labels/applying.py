@@ -43,7 +43,7 @@ def _guessed(path: Path, table: Path, column: str | None) -> Job[list[tuple[Labe
     with scratch_project({}) as project:
         label_set: LabelSet = project.label_sets.add(stored.name, stored.learner == OF_SOUNDS, stored.classes)
         intake = Intake(project, ImportOptions())
-        rows = yield from admit(intake, label_set, table, column)
+        rows = yield from admit(intake, label_set, table, column, blanks=True)
         with closing(task_of(project, label_set.task).learner()) as learner:
             items = list({item.id: item for item, _ in rows}.values())
             guesses = yield from learner.predict(learner.load(path), items)
@@ -53,8 +53,8 @@ def _guessed(path: Path, table: Path, column: str | None) -> Job[list[tuple[Labe
     found = []
     for item, label in rows:
         guess, audio = guesses.get(item.id), recordings.get(item.recording or "")
-        place = (str(audio.path), item.start, item.end) if audio else (None, None, None)
+        file, start, end = (str(audio.path), item.start, item.end) if audio else (None, None, None)
         text = texts[item.id].value if item.id in texts else ""
-        outcome = (guess.value, guess.confidences[0]) if guess else ("", None)
-        found.append((Labelled(*place, text, *outcome), label_set.class_named(label)))
+        value, confidence = (guess.value, guess.confidences[0]) if guess else ("", None)
+        found.append((Labelled(file, start, end, text, value, confidence), label_set.class_named(label)))
     return found

@@ -31,7 +31,8 @@ class SegmentReport:
     label_set: str  # its name
     found: int = 0  # segments in the source
     added: int = 0  # of those, the ones new to the set
-    labels: int = 0  # new or changed ones
+    labels: int = 0  # new ones
+    replaced_labels: int = 0
     conflicts: int = 0
     problems: list[str] = field(default_factory=list)  # a sentence for each thing left out
 
@@ -42,6 +43,8 @@ class SegmentReport:
             sentences = [f"No segment was found for {self.label_set}."]
         elif self.found > self.added:
             sentences.append(f"It had {self.found - self.added:,} of them already.")
+        if self.replaced_labels:
+            sentences.append(f"Replaced {counted(self.replaced_labels, 'label')}.")
         if self.conflicts:
             sentences.append(
                 f"{counted(self.conflicts, 'label')} changed on both sides; yours hold until you choose."
@@ -76,8 +79,13 @@ def segments_from_tier(
         return _take(intake, label_set, path, tier_arrivals(intake, task, path, tier, pattern, as_labels))
 
 
-def segments_from_table(folder: Path, task: str, path: Path, label_column: str = "") -> Job[SegmentReport]:
-    """Each row is a segment. Labels come from `label_column`, or else from the set's own or `label`."""
+def segments_from_table(
+    folder: Path, task: str, path: Path, label_column: str | None = ""
+) -> Job[SegmentReport]:
+    """Each row is a segment. Labels come from `label_column`; None takes none.
+
+    With "" they come from the column named like the set, or from `label` if that can hold its classes.
+    """
     path = path.resolve()
     with Project(folder) as project:
         intake, label_set = Intake(project, ImportOptions()), _of_sounds(project, task)
@@ -188,4 +196,6 @@ def _take(intake: Intake, label_set: LabelSet, path: Path, arrivals: Sequence[Ar
         found = len(set(merge_with_sounds(intake, path, arrivals)))
         added = len(project.items.asked(label_set.task)) - before
         project.checks.reserve(label_set.task)
-    return SegmentReport(label_set.name, found, added, tally.labels, tally.conflicts, tally.problems)
+    return SegmentReport(
+        label_set.name, found, added, tally.labels, tally.replaced_labels, tally.conflicts, tally.problems
+    )

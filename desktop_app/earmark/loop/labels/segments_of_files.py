@@ -25,6 +25,7 @@ def segments_from_files(
         total.found += one.found
         total.added += one.added
         total.labels += one.labels
+        total.replaced_labels += one.replaced_labels
         total.conflicts += one.conflicts
         total.problems += [problem for problem in one.problems if problem not in total.problems]
     return total

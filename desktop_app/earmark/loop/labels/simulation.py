@@ -11,11 +11,12 @@ from typing import Any
 from earmark.corpus.answers import new_answer
 from earmark.corpus.records import How, Item
 from earmark.errors import EarmarkError
+from earmark.formats.table import LABEL
 from earmark.loop.batches import ranked
 from earmark.loop.importing.intake import Intake
 from earmark.loop.importing.options import ImportOptions
 from earmark.loop.labels.recipes import change_recipe, typed_changes
-from earmark.loop.labels.table_items import LABEL, admit
+from earmark.loop.labels.table_items import admit
 from earmark.loop.rounds import Round, open_round
 from earmark.loop.simulation import scratch_project
 from earmark.progress import Job, Progress, restated

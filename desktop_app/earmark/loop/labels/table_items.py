@@ -7,19 +7,18 @@ from earmark.corpus.answers import new_answer
 from earmark.corpus.label_sets import LabelSet, tidy
 from earmark.corpus.records import TRANSCRIPT, How, Item, Kind
 from earmark.errors import EarmarkError
+from earmark.formats.table import LABEL
 from earmark.loop.importing.intake import Intake
 from earmark.loop.importing.tables import table_arrivals
 from earmark.progress import Job
 
-LABEL = "label"
-
 
 def admit(
-    intake: Intake, label_set: LabelSet, table: Path, column: str | None
+    intake: Intake, label_set: LabelSet, table: Path, column: str | None, blanks: bool = False
 ) -> Job[list[tuple[Item, str]]]:
     """Each row's item, and its label, which stays out of the project. With a `column`, only labelled rows."""
     project = intake.project
-    arrivals = yield from table_arrivals(intake, table.resolve())
+    arrivals = yield from table_arrivals(intake, table.resolve(), blanks)
     if label_set.of_sounds and not any(one.recording for one in arrivals):
         cause = intake.report.problems[-1] if intake.report.problems else ""
         raise EarmarkError(f"{table} has no row with readable audio, which sounds need. {cause}".strip())

@@ -12,6 +12,7 @@ from earmark.corpus.records import TRANSCRIPT
 from earmark.errors import EarmarkError, explain
 from earmark.loop.background import seed_of
 from earmark.loop.importing.annotations import TierPreview
+from earmark.loop.importing.tables import possible_label_columns
 from earmark.loop.labels.patterns import count_matches
 from earmark.loop.labels.segments import segments_from_alignment, segments_from_table, tiers_in
 from earmark.loop.labels.segments_of_files import segments_from_files
@@ -108,13 +109,32 @@ class _FromTable(_Source):
     def __init__(self) -> None:
         super().__init__(_TABLE)
         self.file = FileField("Table", "A CSV or TSV file", "Tables (*.csv *.tsv *.txt)")
-        self.column = QLineEdit(placeholderText="The one named after this set, or label, if there is one")
+        self.column = QComboBox()
+        self.column.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._form.addRow("&Table", self.file)
         self._form.addRow("&Column of labels", self.column)
-        self.file.line.textChanged.connect(self.changed)
+        self.file.line.textChanged.connect(self._read)
+        self.reader.ready.connect(self._show_columns)
+        self._read()
 
     def order(self) -> Order | None:
-        return (segments_from_table, (self.file.path, self.column.text().strip())) if self.file.path else None
+        return (segments_from_table, (self.file.path, self.column.currentData())) if self._usable else None
+
+    def _read(self) -> None:
+        self._usable = False
+        self.reader.cancel()
+        self.column.clear()
+        self.column.addItem("The one named after this set, or label if it holds its classes", "")
+        self.column.addItem("None", None)
+        if self.file.path:
+            self.reader.request(possible_label_columns, self.file.path)
+        self._say("Reading…" if self.file.path else "")
+
+    def _show_columns(self, names: list[str]) -> None:
+        for name in names:
+            self.column.addItem(f"“{name}”", name)
+        self._usable = True
+        self._say("")
 
 
 class _FromTranscripts(_Source):
