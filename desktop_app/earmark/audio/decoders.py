@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Samples = NDArray[np.float32]  # full scale is 1
 
 _BLOCK = 1 << 16
+_LEAST_RATE, _MOST_RATE = 1000, 1_000_000  # a header's 1 Hz would resample each block into gigabytes
 _UNCOMPRESSED = (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b".snd", b"caff", b"NIST")
 # FFmpeg chooses by content. Playlists, which name other files and addresses, are not on this list.
 _CONTAINERS = "wav,w64,aiff,au,caf,flac,mp3,ogg,aac,amr,asf,mov,matroska,avi,mpeg,mpegts"
@@ -50,6 +51,17 @@ class Decoder(Protocol):
 
 
 def open_decoder(path: Path) -> Decoder:
+    decoder = _decoder_for(path)
+    if not _LEAST_RATE <= decoder.rate <= _MOST_RATE:
+        decoder.close()
+        raise EarmarkError(
+            f"{path} gives its sample rate as {decoder.rate:,} Hz; the limits are "
+            f"{_LEAST_RATE:,} and {_MOST_RATE:,} Hz."
+        )
+    return decoder
+
+
+def _decoder_for(path: Path) -> Decoder:
     with path.open("rb") as file:
         magic = file.read(35)
         unfinished = magic[:4] + magic[8:12] == b"RIFFWAVE" and _sound_outruns_header(file)

@@ -11,6 +11,7 @@ import numpy as np
 import soxr
 
 from earmark.audio.decoders import Samples, open_decoder
+from earmark.audio.spans import LATEST_SECONDS
 from earmark.errors import EarmarkError
 
 AUDIO_SUFFIXES = frozenset(
@@ -43,6 +44,8 @@ def probe(path: Path) -> AudioInfo:
         length = decoder.length()
         if length <= 0:
             raise EarmarkError(f"{path} holds no sound.")
+        if length > LATEST_SECONDS * decoder.rate:
+            raise EarmarkError(f"{path} is damaged, or lasts over {LATEST_SECONDS:,} s, the limit.")
         return AudioInfo(length / decoder.rate, decoder.rate, decoder.channels)
 
 

@@ -8,6 +8,8 @@ from earmark.errors import EarmarkError
 WHOLE_SECONDS = 25.0
 # The recogniser refuses a longer utterance. People annotate sentences, at most paragraphs.
 LONGEST_SECONDS = 600.0
+# No recording lasts longer (over eleven days), so a later time is damage, or in other units.
+LATEST_SECONDS = 1_000_000
 
 
 def checked_span(audio: Path, duration: float, start: float | None, end: float | None) -> tuple[float, float]:

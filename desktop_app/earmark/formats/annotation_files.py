@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from earmark.formats.annotations import Document
+from earmark.errors import EarmarkError
+from earmark.formats.annotations import MAX_TIERS, Document
 from earmark.formats.eaf import read_eaf
 from earmark.formats.subtitles import read_subtitles
 from earmark.formats.textgrid import read_textgrid
@@ -23,4 +24,7 @@ def is_annotation_file(path: Path) -> bool:
 
 
 def read_document(path: Path) -> Document:
-    return _READERS.get(path.suffix.lower(), read_eaf)(path)
+    document = _READERS.get(path.suffix.lower(), read_eaf)(path)
+    if len(document.tiers) > MAX_TIERS:
+        raise EarmarkError(f"{path} has {len(document.tiers):,} tiers; the limit is {MAX_TIERS:,}.")
+    return document

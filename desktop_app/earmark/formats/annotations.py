@@ -12,6 +12,7 @@ from pathlib import Path
 from earmark.errors import EarmarkError
 
 MAX_BYTES = 100_000_000  # an hour of fully glossed speech takes about 10 MB
+MAX_TIERS = 1000  # choosing among tiers compares them in pairs; twenty glossed speakers have 200
 # Tools round times differently; within this, two moments are the same.
 SAME_SECONDS = 0.011
 DRAFT_PREFIX = "Earmark draft"
@@ -82,8 +83,13 @@ class Document:
     def named(self) -> dict[str, Tier]:
         """Praat lets tiers share a name; here the later ones are numbered."""
         named: dict[str, Tier] = {}
+        numbers: dict[str, int] = {}  # the last that each name was given
         for tier in self.tiers:
-            named[unused(tier.name, named)] = tier
+            name, stem = tier.name, unnumbered(tier.name)
+            while name in named:
+                numbers[stem] = numbers.get(stem, 1) + 1
+                name = f"{stem} #{numbers[stem]}"
+            named[name] = tier
         return named
 
     def timed_by(self, name: str) -> str:

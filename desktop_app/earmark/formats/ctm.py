@@ -8,7 +8,7 @@ from pathlib import Path
 from earmark.errors import EarmarkError
 from earmark.formats.decoding import Decoding, Reading, Sausage
 from earmark.formats.kaldi_data import read_symbols
-from earmark.formats.unpacking import number_in, numbered_lines
+from earmark.formats.unpacking import number_in, numbered_lines, span_in
 from earmark.lattice.graph import Scales
 from earmark.lattice.network import Word
 
@@ -98,14 +98,11 @@ def ctm_line(name: str, channel: str, word: Word) -> str:
 
 
 def _timed(fields: list[str]) -> Timed:
-    start, length = number_in(fields[2], "the start"), number_in(fields[3], "the duration")
-    if length < 0:
-        raise ValueError("the duration is negative")
     given = len(fields) > 5 and fields[5].upper() not in ("NA", "<NA>")
     confidence = number_in(fields[5], "the confidence") if given else -1
     # Outside 0 to 1 it is a placeholder, or a score on a scale of its own.
     confidence = min(max(confidence, _LEAST_CONFIDENCE), 1.0) if confidence >= 0 else 1.0
-    return Timed(fields[4].replace("\\;", ";"), start, start + length, confidence)
+    return Timed(fields[4].replace("\\;", ";"), *span_in(fields[2], fields[3]), confidence)
 
 
 def _spell(rows: list[list[Timed]], reading: Reading) -> None:

@@ -10,12 +10,13 @@ from typing import TypeVar
 
 from earmark.errors import EarmarkError
 from earmark.formats.lattices import is_symbol_table
-from earmark.formats.unpacking import number_in, numbered_lines
+from earmark.formats.unpacking import numbered_lines, seconds_in
 
 T = TypeVar("T")
 
 FRAME_SHIFT = 0.01
 _MOST_SYMBOLS = 20_000_000
+_LONGEST_COMMAND = 2000  # characters; a longer one mixes many files, and shlex would take quadratic time
 _LEVELS = 5  # a decoding folder lies at most this far below its recipe
 _AUDIO_NAME = re.compile(r".+\.(wav|flac|sph|wv[12]|mp3|ogg|opus|m4a|mp4|aiff?|mkv|mov|webm|wma|aac)", re.I)
 _RETIMING = {"speed", "tempo", "trim", "pad", "-ss", "-to"}
@@ -51,8 +52,10 @@ def read_symbols(path: Path) -> dict[int, str]:
     symbols = {}
     for number, line in numbered_lines(path):
         symbol, _, digits = line.replace("\t", " ").rpartition(" ")
-        if not symbol or not re.fullmatch(r"[0-9]{1,9}", digits) or int(digits) > _MOST_SYMBOLS:
+        if not symbol or not re.fullmatch(r"[0-9]{1,18}", digits):
             raise EarmarkError(f"{path}, line {number}: it is not a word followed by its number.")
+        if int(digits) > _MOST_SYMBOLS:
+            raise EarmarkError(f"{path}, line {number}: its number is over {_MOST_SYMBOLS:,}, the limit.")
         symbols[int(digits)] = symbol.strip()
     return symbols
 
@@ -84,9 +87,13 @@ def find_frame_shift(path: Path) -> float | None:
         for name, unit in (("frame_shift", 1.0), ("frame_subsampling_factor", FRAME_SHIFT)):
             if (folder / name).is_file():
                 for number, line in numbered_lines(folder / name):
-                    if not re.fullmatch(r"[0-9]*\.?[0-9]+", line) or not float(line):
-                        raise EarmarkError(f"{folder / name}, line {number}: it is not a positive number.")
-                    return float(line) * unit
+                    shift = float(line) * unit if re.fullmatch(r"[0-9]*+(\.[0-9]+)?", line) else 0
+                    if not 1e-4 <= shift <= 1:
+                        raise EarmarkError(
+                            f"{folder / name}, line {number}: it is not a positive number that gives "
+                            "frames of 0.0001 to 1 s."
+                        )
+                    return shift
     return None
 
 
@@ -183,14 +190,14 @@ def _table(path: Path, value: Callable[[str], T]) -> dict[str, T]:
 
 
 def _duration(text: str) -> float:
-    return max(0.0, number_in(text, "the duration"))
+    return max(0.0, seconds_in(text, "the duration"))
 
 
 def _segment(text: str) -> Segment:
     fields = text.split()
     if len(fields) not in (3, 4):
         raise ValueError("it needs an utterance, a recording, a start and an end")
-    start, end = number_in(fields[1], "the start"), number_in(fields[2], "the end")
+    start, end = seconds_in(fields[1], "the start"), seconds_in(fields[2], "the end")
     if start < 0 or (end <= start and end != -1):
         raise ValueError(f"{start:g} s to {end:g} s is not a stretch of a recording")
     return Segment(fields[0], start, None if end == -1 else end)
@@ -199,6 +206,8 @@ def _segment(text: str) -> Segment:
 def _source(text: str) -> Source:
     if not text.endswith("|"):
         return Source(text.strip('"'))
+    if len(text) > _LONGEST_COMMAND:
+        return Source("")
     try:
         words = shlex.split(text[:-1])
     except ValueError:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from earmark.errors import EarmarkError
 from earmark.formats.decoding import Decoding, Reading, Sausage
-from earmark.formats.unpacking import number_in, numbered_lines
+from earmark.formats.unpacking import number_in, numbered_lines, span_in
 from earmark.lattice.graph import Scales
 from earmark.lattice.network import ConfusionNetwork
 
@@ -51,8 +51,7 @@ def read_meshes(path: Path, reading: Reading) -> Iterator[Decoding]:
                 pairs = zip(fields[1::2], fields[2::2], strict=True)
                 mesh.slots[fields[0]] = [(word, number_in(value, "a posterior")) for word, value in pairs]
             elif kind == "info" and len(fields) > 3:
-                start, length = number_in(fields[2], "the start"), number_in(fields[3], "the duration")
-                mesh.spans.setdefault(fields[0], (start, start + length))
+                mesh.spans.setdefault(fields[0], span_in(fields[2], fields[3]))
             elif kind not in ("posterior", "reference", "hyps", "time"):
                 raise ValueError("it is not a whole line of a word mesh")
         except ValueError as error:

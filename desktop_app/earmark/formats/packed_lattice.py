@@ -6,8 +6,12 @@ from dataclasses import astuple
 
 import numpy as np
 
+from earmark.errors import EarmarkError
 from earmark.formats.decoding import Decoding
+from earmark.formats.typed_json import typed
 from earmark.lattice.graph import EMPTY, Lattice, Scales
+
+_HEADER = tuple[str, tuple[float, float, float], int, bool, bool, int, tuple[str, ...]]
 
 
 def trimmed(lattice: Lattice) -> Lattice:
@@ -33,17 +37,22 @@ def unpack(blob: bytes) -> Decoding:
     """Raises ValueError if it is damaged. The kernels trust their input, and this may be a colleague's."""
     try:
         header, _, body = zlib.decompress(blob).partition(b"\n")
-    except zlib.error as error:
+        name, scales, counted, final, decided, arcs, words = typed(json.loads(header), _HEADER)
+    except (zlib.error, RecursionError) as error:
         raise ValueError(str(error)) from error
-    name, scales, counted, final, decided, arcs, words = json.loads(header)
+    if not words:
+        raise ValueError("It lacks even the empty word.")
     source, target, word = np.frombuffer(body, "<i4", 3 * arcs).reshape(3, arcs)
     reals = np.frombuffer(body, "<f8", offset=12 * arcs)
-    lattice = Lattice.from_arcs(
-        *(words, source, target, word, reals[:arcs], reals[arcs : 2 * arcs]),
-        start=0,
-        final=int(target.max(initial=0)),
-        times=reals[2 * arcs :] if len(reals) > 2 * arcs else None,
-    )
+    try:
+        lattice = Lattice.from_arcs(
+            *(words, source, target, word, reals[:arcs], reals[arcs : 2 * arcs]),
+            start=0,
+            final=int(target.max(initial=0)),
+            times=reals[2 * arcs :] if len(reals) > 2 * arcs else None,
+        )
+    except EarmarkError as error:
+        raise ValueError(str(error)) from error
     return Decoding(name, lattice, Scales(*scales), counted, final, decided)
 
 

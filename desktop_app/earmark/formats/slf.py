@@ -12,6 +12,7 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
+from earmark.audio.spans import LATEST_SECONDS
 from earmark.errors import EarmarkError
 from earmark.formats.decoding import Decoding, Reading
 from earmark.formats.unpacking import number_in, numbered_lines
@@ -30,6 +31,7 @@ _AUDIO_ENDING = re.compile(r"\.(?:wav|flac|sph|plp|mfc|mfcc|fbk|fea|htk|lat|rec|
 _SPHINX_BASE = 1.0001
 _POCKETSPHINX_SCALE = 1 / 20  # under which it computes p=
 _LEAST = 1e-30
+_MOST_SCALE = 1e7  # and its inverse the least
 
 
 @dataclass
@@ -61,6 +63,9 @@ class _Block:
             self.numbers |= {n: _whole(fields, n) for n in ("N", "L", "start", "end") if n in fields}
             if self.numbers.get("base", 0) < 0 or self.numbers.get("base") == 1:
                 raise ValueError(f"base={fields['base']} is not the base of a logarithm")
+            for name in ("lmscale", "acscale"):
+                if self.numbers.get(name) and not 1 / _MOST_SCALE <= self.numbers[name] <= _MOST_SCALE:
+                    raise ValueError(f"{name}={self.numbers[name]:g} cannot scale scores")
 
 
 def read_slf(path: Path, reading: Reading) -> Iterator[Decoding]:
@@ -168,6 +173,8 @@ def _decoding(block: _Block, reading: Reading, path: Path, stem: str) -> Decodin
     symbols += ["" if opening else nodes[node][1] or "" for node in starts]
     symbols += [nodes[node][1] or "" if opening else "" for node in ends]
     times = [time * numbers.get("tscale", 1.0) for time, _ in nodes if time is not None]
+    if max(map(abs, times), default=0) > LATEST_SECONDS:
+        raise EarmarkError(f"{path} has a time past the limit of {LATEST_SECONDS:,} s.")
     timed = len(times) == len(nodes) and max(times) > 0
     words, word = reading.numbered(symbols)
     padding = (0, len(starts) + len(ends))

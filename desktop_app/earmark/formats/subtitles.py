@@ -16,7 +16,7 @@ DRAFT_MARK = "[draft]"
 _TIME = r"(?:(\d{1,4}):)?(\d{1,3}):(\d\d?)(?:[.,](\d{1,6}))?"
 _TIMES = re.compile(rf"{_TIME}\s*--?>\s*{_TIME}(?:\s.*)?")
 _MEANT_AS_TIMES = re.compile(
-    r"-?\d+:\S*\s*--?>|\S*\s*-->\s*\d+:|\d+:\d\d:\d\d[.,]\d+\s*(-*$|\S*\s*\d+:\d\d:)"
+    r"-?\d+:\S*\s*--?>|\S*\s*-->\s*\d+:|\d+:\d\d:\d\d[.,]\d++\s*+(-*+$|(\S*+\s++\d*?|\S*?)\d:\d\d:)"
 )
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>|</v>")
 _VTT_MARKUP = re.compile(r"<rt\b[^<>]*>[^<]*|</?(?:[cibu]|ruby|rt|lang|font)(?:[.\s][^<>]*)?>|<[\d:.]+>")
@@ -32,7 +32,7 @@ class Cue:
 
 
 def read_subtitles(path: Path) -> Document:
-    lines = [line.strip() for line in re.split(r"\r*\n|\r", read_text(path))]
+    lines = [line.strip() for line in re.split(r"(?<!\r)\r*+\n|\r", read_text(path))]
     vtt = path.suffix.lower() == ".vtt" or lines[0].startswith("WEBVTT")
     tiers: dict[tuple[str, str], list[Annotation]] = defaultdict(list)
     for start, end, text in _cues(path, lines, vtt):

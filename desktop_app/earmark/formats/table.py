@@ -34,6 +34,7 @@ _NAMES = {
 _FIELDS = {name: (field, rank) for field, names in _NAMES.items() for rank, name in enumerate(names.split())}
 # As in "start (s)", "end_ms" and ELAN's "Begin Time - hh:mm:ss.ms".
 _TIME_HEADING = re.compile(r"(.+?)(?:(ms|msec|millis|milliseconds)|s|secs?|seconds|ssmsec|hhmmss(?:ms)?)")
+_MOST_PADDING = 10  # cells for each character, once short rows are filled up to the header's width
 _NO_FILE = re.compile(r"(?i)\W*|(grand |sub)?totals?:?|sum:?")
 
 
@@ -114,6 +115,8 @@ def _body(text: str, header: Record) -> list[Record]:
     named = max(index for index, heading in enumerate(header.cells) if heading) + 1
     # Tables that were joined end to end repeat their header.
     records = [r for r in split_records(text, header) if named == 1 or r.cells != header.cells]
+    if named * len(records) > max(_MOST_PADDING * len(text), 2_000_000):
+        raise CellError(header.line, f"the header has {named:,} columns, and the rows have far fewer cells")
     # In anyone else's table, an apostrophe is a letter.
     if any(name in header.cells for name in (*REPORTED_COLUMNS, SOUND_SET) if name != "draft"):
         remove_guards([header, *records])

@@ -45,8 +45,8 @@ def seconds(column: Column, unit: float) -> list[float | None]:
             raise CellError(line, f"“{cell}” could be thousands or a fraction; write it like the other times")
         if "." in number and "," in number:
             number = number.replace(min(".,", key=number.rindex), "")
-        parts = _TIME.fullmatch(number.replace(",", "."))
-        if parts is None or len(number) > 40:
+        parts = _TIME.fullmatch(number.replace(",", ".")) if len(number) <= 40 else None
+        if parts is None:
             raise CellError(line, f"“{cell}” is not a time; write seconds (83.5) or 0:01:23.5")
         scale = 0.001 if parts["unit"] == "ms" else 1 if parts["unit"] or parts["minutes"] else unit
         whole_minutes = 60 * int(parts["hours"] or 0) + int(parts["minutes"] or 0)

@@ -26,6 +26,10 @@ def read_text(path: Path) -> str:
         raise EarmarkError(f"{path} is missing.") from error
     except OSError as error:
         raise EarmarkError(f"{path} could not be read: {error.strerror or error}.") from error
+    return text_of(data, path)
+
+
+def text_of(data: bytes, path: Path) -> str:
     # The library ranks by how ordinary the text looks, and would put garbled cp1252 above valid IPA.
     matches = charset_normalizer.from_bytes(
         data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=math.inf

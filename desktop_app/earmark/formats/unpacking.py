@@ -5,15 +5,18 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import isfinite
 from pathlib import Path
 from typing import BinaryIO
 
+from earmark.audio.spans import LATEST_SECONDS
 from earmark.errors import EarmarkError
 from earmark.formats.lattices import GZIP_MAGIC
-from earmark.formats.text_file import read_text
+from earmark.formats.text_file import read_text, text_of
 
 MOST_BYTES = 256_000_000  # of one lattice, or of a compressed text file
 _MOST_RATIO = 200  # lattices shrink about tenfold
+_LARGEST = 1e100  # a score times its scales must stay finite
 
 
 class Unpacked:
@@ -56,10 +59,7 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
         data = stream.read(MOST_BYTES + 1) if stream.compressed else None
     if data is not None and len(data) > MOST_BYTES:
         raise EarmarkError(f"{path} is too large: the limit is {MOST_BYTES // 10**6} MB unpacked.")
-    try:
-        text = read_text(path) if data is None else data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise EarmarkError(f"{path} is not UTF-8 text: unpack it, and import what was inside.") from error
+    text = read_text(path) if data is None else text_of(data, path)
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if line := line.strip():
             yield number, line
@@ -71,6 +71,22 @@ def number_in(text: str, what: str) -> float:
         number = float(text)
     except ValueError:
         number = float("nan")
-    if not abs(number) < 1e300:
-        raise ValueError(f"{what} is {text[:40] or 'empty'}, which is not a number")
+    if not abs(number) < _LARGEST:
+        fault = "is too large" if isfinite(number) else "is not a number"
+        raise ValueError(f"{what} is {text[:40] or 'empty'}, which {fault}")
     return number
+
+
+def seconds_in(text: str, what: str) -> float:
+    seconds = number_in(text, what)
+    if abs(seconds) > LATEST_SECONDS:
+        raise ValueError(f"{what} is {text[:40]}, which is past the limit of {LATEST_SECONDS:,} s")
+    return seconds
+
+
+def span_in(start: str, duration: str) -> tuple[float, float]:
+    """The start and the end."""
+    opening, length = seconds_in(start, "the start"), seconds_in(duration, "the duration")
+    if length < 0:
+        raise ValueError("the duration is negative")
+    return opening, opening + length

@@ -14,6 +14,8 @@ from earmark.errors import EarmarkError
 EMPTY = 0
 """The number of the empty word."""
 
+_VAST = 1e250  # counts as infinite, since sums of such numbers would be
+
 Indices = NDArray[np.int32]
 Reals = NDArray[np.float64]
 
@@ -89,9 +91,9 @@ class Lattice:
             raise EarmarkError(f"{name} has an arc to a state that does not exist.")
         if arcs and not 0 <= word.min() <= word.max() < len(words):
             raise EarmarkError(f"{name} has a word that is not in its word list.")
-        if not (np.maximum(acoustic, language) < np.inf).all():
+        if not (np.maximum(acoustic, language) < _VAST).all():
             raise EarmarkError(f"{name} has a score that is not a finite number.")
-        if times is not None and not np.isfinite(times).all():
+        if times is not None and not (np.abs(times) < _VAST).all():
             raise EarmarkError(f"{name} has a time that is not a finite number.")
         if states > len(ends):
             # Memory follows the number of arcs, however large the states' own numbers are.
@@ -99,7 +101,7 @@ class Lattice:
             states, times = len(used), None if times is None else times[used]
 
         source, target = ends[2 : 2 + arcs], ends[2 + arcs :]
-        possible = np.minimum(acoustic, language) > -np.inf
+        possible = np.minimum(acoustic, language) > -_VAST
         connected, cyclic, order, kept = _sort(source, target, possible, states, ends[0], ends[1])
         if not connected:
             raise EarmarkError(f"{name} has no path from its start to its end.")

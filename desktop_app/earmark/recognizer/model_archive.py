@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+import numpy as np
+import safetensors.numpy
 from safetensors import SafetensorError
 
 from earmark.atomic import atomic_path
@@ -18,7 +20,9 @@ LABELS = "earmark-labels"
 VERSIONS = {SPEECH: 1, LABELS: 1}
 _USES = {SPEECH: "transcribes speech", LABELS: "gives labels"}
 _LARGEST_PART = 500_000_000  # bytes unpacked; a model of a hundred transcribed hours needs a tenth of it
+_MOST_RATIO, _SMALL_PART = 200, 20_000_000  # of a larger part to the whole file; models shrink by half
 _DAMAGE = (
+    ArithmeticError,
     BadZipFile,
     SafetensorError,
     zlib.error,
@@ -72,8 +76,20 @@ def description_of(archive: ZipFile, kind: str) -> dict[str, Any]:
 
 def part(archive: ZipFile, name: str) -> bytes:
     entry = checked(archive, name, _LARGEST_PART)
+    if entry.file_size > max(_SMALL_PART, _MOST_RATIO * Path(archive.filename or "").stat().st_size):
+        raise EarmarkError(f"{archive.filename} unpacks to over {_MOST_RATIO} times its size, the limit.")
     with archive.open(entry) as content:
         return content.read(entry.file_size)
+
+
+def arrays_in(archive: ZipFile, name: str) -> dict[str, np.ndarray]:
+    """No trained weight comes near the bounds, below which running the model cannot overflow."""
+    arrays = safetensors.numpy.load(part(archive, name))
+    for key, array in arrays.items():
+        largest = np.float64(np.finfo(np.float16).max if array.ndim > 1 else 1e9)
+        if array.dtype.kind == "f" and not np.abs(array).max(initial=0) <= largest:
+            raise ValueError(key)
+    return arrays
 
 
 def checked(archive: ZipFile, name: str, limit: int) -> ZipInfo:

@@ -41,7 +41,10 @@ def matched(items: Sequence[Item], live: list[Item], retired: list[Item], whole:
 
     In a `whole` annotation file no two annotations are the same utterance, and none says its channel.
     """
-    index, gone = Nearby([*live, *retired]), {item.id for item in retired}
+    by_start: dict[int, list[Item]] = defaultdict(list)  # long items that overlap would all be `Nearby`
+    for item in (*live, *retired):
+        by_start[_tick(item)].append(item)
+    gone = {item.id for item in retired}
     taken = {item.id for item in live} | gone
     speakers: dict[str, str] = {}  # of those matched so far
     result = []
@@ -51,8 +54,10 @@ def matched(items: Sequence[Item], live: list[Item], retired: list[Item], whole:
             continue
         twins = [
             replace(other, speaker=speakers.get(other.id, other.speaker))
-            for other in index.near(item)
-            if same_span(item, other)
+            for step in (-1, 0, 1)
+            for other in by_start.get(_tick(item) + step, ())
+            if other.kind == item.kind
+            and same_span(item, other)
             and (other.id not in speakers if whole else other.channel == item.channel)
         ]
         fitting = [twin for twin in twins if one_speaker(item, twin)]
@@ -65,7 +70,7 @@ def matched(items: Sequence[Item], live: list[Item], retired: list[Item], whole:
         else:
             item = with_new_id(item, taken)
             speakers[item.id] = item.speaker
-            index.add(item)
+            by_start[_tick(item)].append(item)
         result.append(item)
     return result
 
@@ -96,5 +101,11 @@ def one_speaker(one: Item, other: Item) -> bool:
     return one.speaker == other.speaker or not (one.speaker and other.speaker)
 
 
+def _tick(item: Item) -> int:
+    return int(item.start // SAME_SECONDS)
+
+
 def _buckets(item: Item) -> range:
+    if not item.recording:  # it touches nothing, and no audio bounds its length
+        return range(0)
     return range(int(item.start // _BUCKET_SECONDS), int((item.end + SAME_SECONDS) // _BUCKET_SECONDS) + 1)

@@ -1,7 +1,7 @@
 """Which tiers hold the transcription, judged by name, type and content, and the utterances on them."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean, median
@@ -102,8 +102,9 @@ def propose(
     declined.update(labels)
     chosen = {name: other for name, other in chosen.items() if name not in labels}
     candidates = [name for name in named if name not in declined and _may_be_transcript(document, name)]
+    speakers = {name: stated_speaker(document, name) for name in (*candidates, *chosen)}
     for name in sorted(candidates, key=lambda name: _merit(document, name), reverse=True):
-        if name not in chosen and all(_another_voice(document, name, other) for other in chosen):
+        if name not in chosen and all(_another_voice(document, name, other, speakers) for other in chosen):
             chosen[name] = None
     return [
         TierChoice(name, chosen[name] or translation_of(document, name, {*chosen, *declined}))
@@ -205,12 +206,12 @@ def _merit(document: Document, name: str) -> tuple[object, ...]:
     )
 
 
-def _another_voice(document: Document, name: str, chosen: str) -> bool:
+def _another_voice(document: Document, name: str, chosen: str, speakers: Mapping[str, str]) -> bool:
     """Whether the tier adds speech to a chosen one, instead of describing the same speech again."""
-    tier, other = (document.named[document.timed_by(one)] for one in (name, chosen))
+    tier, other = document.named[document.timed_by(name)], document.named[document.timed_by(chosen)]
     if tier is other or tier.parent == other.name or other.parent == tier.name:
         return False
-    mine, theirs = (stated_speaker(document, one) for one in (name, chosen))
+    mine, theirs = speakers[name], speakers[chosen]
     if document.format == "subtitles" or (mine and mine != theirs) or (f"@{NOBODY}" in name and theirs):
         return True
     if unnumbered(tier.name) == unnumbered(other.name) and tier.name != other.name:
