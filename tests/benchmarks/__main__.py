@@ -2,8 +2,8 @@
 
     EARMARK_TEST_DATA=... python -m tests.benchmarks WORK_FOLDER [speed|safety|accuracy|NAME ...]
 
-It needs Linux with xvfb-run, a quiet machine, and 15 GB in WORK_FOLDER. It fetches the default encoder and the
-peers, but for Kaldi's `lattice-mbr-decode`, which must be on PATH.
+It needs Linux with xvfb-run, a quiet machine, and 15 GB in WORK_FOLDER. It fetches the default encoder
+and the peers, but for Kaldi's `lattice-mbr-decode`, which must be on PATH.
 """
 
 import subprocess

@@ -2,8 +2,9 @@
 
     python -m tests.benchmarks.decoding WORK_FOLDER
 
-All get the same posteriors of Mboshi dev and the same letter 6-gram, the longest that KenLM is built for. Times
-are processor time on one core. Each peer's setting is compared with Earmark's quickest that is no less accurate.
+All get the same posteriors of Mboshi dev and the same letter 6-gram, the longest that KenLM is built for.
+Times are processor time on one core. Each peer's setting is compared with Earmark's quickest that is no less
+accurate.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""The default encoder beside a loop over the same six layers of transformers' Whisper, unpadded and unbatched.
+"""The default encoder beside a loop over the same layers of transformers' Whisper, unpadded and unbatched.
 
     python -m tests.benchmarks.encoding
 
@@ -77,7 +77,9 @@ def main():
     own, other = ours(), peer(dtype)
     if not limited:
         print(
-            "| Processor | Utterances | Earmark, times real time | transformers | Ratio |\n|---|---|---|---|---|"
+            "| Processor | Utterances | Earmark, times real time | transformers | Ratio |\n"
+            + "|---" * 5
+            + "|"
         )
     for waves in (short, long):
         mine, theirs = speed(own, waves), speed(other, waves)

@@ -43,7 +43,7 @@ def main():
     arguments = parser.parse_args()
     table, worker = mboshi("dev.tsv" if arguments.dev else "test.tsv"), Worker()
     print(
-        "| Transcribed | First round of a session | Next round | CER before | CER after the first |\n|---|---|---|---|---|"
+        "| Transcribed | First round | Next round | CER before | CER after the first |\n" + "|---" * 5 + "|"
     )
     for minutes in ROWS:
         source, before = trained_project(arguments.work.resolve(), minutes)

@@ -2,8 +2,8 @@
 
     python -m tests.benchmarks.transcribing WORK_FOLDER [MINUTES]
 
-The file is Mboshi utterances end to end, an hour of them by default. Whisper does not know the language and is
-told that it is its neighbour Lingala, so only the time is compared.
+The file is Mboshi utterances end to end, an hour of them by default. Whisper does not know the language and
+is told that it is its neighbour Lingala, so only the time is compared.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""faster-whisper at its quickest: int8, batched, greedy, with no retries, timestamps or language detection."""
+"""faster-whisper at its quickest: int8, batched, greedy, no retries, timestamps or language detection."""
 
 import json
 import os
