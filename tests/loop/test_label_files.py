@@ -6,7 +6,6 @@ from lxml import etree
 
 from earmark.corpus.answers import new_answer
 from earmark.corpus.project import Project
-from earmark.corpus.queue import Queued
 from earmark.corpus.records import How, Item, Kind, span_id
 from earmark.errors import EarmarkError
 from earmark.formats.annotation_files import read_document
@@ -107,7 +106,7 @@ def test_text_alone_goes_in_and_out_under_a_name_that_tables_use(project, tmp_pa
     project.label_sets.rename(project.label_sets.require("kind").task, "Speaker")
     give(project, tmp_path / "out.tsv", "tsv")
     edit(tmp_path / "out.tsv", "\tb\t", "\tc\t")
-    assert bring(project.folder, tmp_path / "out.tsv").labels == 1
+    assert bring(project.folder, tmp_path / "out.tsv").summary() == "Replaced 1 label."
     assert (labels(project, "Speaker"), project.items.speakers()) == (["a", "c", ""], [])
 
 
@@ -154,7 +153,6 @@ def test_a_corrected_guess_is_a_label_but_a_colleagues_guess_is_not(calls, tmp_p
 def test_what_stays_out_of_an_export(calls, tmp_path, kind):
     task, item = asked(calls, "Act", 7)
     calls.checks.add(task, [item])
-    calls.queue.put(task, 1, [Queued(item, "", False)])
     path = tmp_path / FILES[kind]
     for drafts, expected in ((None, {"greeting", "another"}), (False, {"greeting"})):
         give(calls, path, kind, drafts=drafts)
@@ -261,7 +259,7 @@ def test_a_segment_moved_in_praat_keeps_its_label_and_an_old_copy_moves_nothing(
     old = shutil.copy(path, tmp_path / "old.TextGrid")
     path.write_text(path.read_text("utf-8").replace("= 1.0\n", "= 0.95\n"), "utf-8")
     for file in (path, old, path):
-        take(sounds, file)
+        take(sounds, file, media_by_file={file: tmp_path / "story.wav"})
         assert labels(sounds, "Nasality") == ["-nasal", "", "", "", ""]
         assert asked(sounds, "Nasality", 0.95)
 
@@ -302,7 +300,7 @@ def test_a_colleagues_sets_arrive_whole(calls, tmp_path):
     with Project(folder) as theirs:
         task = theirs.label_sets.add("Old name", True, ["unused"]).task
         theirs.label_sets.rename(task, "Nasality")
-        finish(segments_from_table(folder, task, table(tmp_path, ["label"], PHONES)))
+        finish(segments_from_table(folder, task, table(tmp_path, ["label"], PHONES), "label"))
         checks = theirs.checks.all(task)
         theirs.label_sets.rename(theirs.label_sets.add("x", False).task, "Mood")
         choose(theirs, "Mood", 1, "GLAD")
@@ -319,3 +317,36 @@ def test_a_colleagues_sets_arrive_whole(calls, tmp_path):
         assert calls.checks.all(task) == checks != []
     assert {"thanks", "theirs"} < set(calls.label_sets.require("Act").classes)
     assert "unused" in calls.label_sets.get(task).classes
+
+
+def test_a_table_with_old_names_and_pandas_numbers_adds_no_class(project, tmp_path):
+    rows = [(1, 3, "a", "ques"), (4, 6, "b", "1.0"), (7, 9, "c", "Ques"), (10, 12, "d", "1")]
+    bring(project.folder, table(tmp_path, ["text", "label"], rows[:2]))
+    project.label_sets.rename_class(project.label_sets.require("label").task, "ques", "question")
+    bring(project.folder, table(tmp_path, ["text", "label"], rows))
+    assert labels(project, "label") == ["question", "1"] * 2
+    assert project.label_sets.require("label").classes == ("question", "1")
+
+
+def test_a_class_that_either_copy_renamed_stays_one_class(calls, tmp_path):
+    shutil.copytree(calls.folder, folder := tmp_path / "theirs")
+    task = calls.label_sets.require("Act").task
+    with Project(folder) as theirs:
+        theirs.label_sets.rename_class(task, "+polite", "courteous")
+        choose(theirs, "Act", 7, "greeting")
+        choose(theirs, "Act", 10, "courteous")
+    calls.label_sets.rename_class(task, "greeting", "hello")
+    calls.label_sets.rename_class(task, "guessed", "unused")
+    assert bring(calls.folder, folder).conflicts == 0
+    assert labels(calls, "Act") == ["hello", "+polite"] * 2
+    assert calls.label_sets.get(task).classes == ("hello", "+polite", "unused", "another")
+
+
+def test_a_name_that_a_colleague_gave_again_is_a_new_class(calls, tmp_path):
+    calls.label_sets.rename_class(task := calls.label_sets.require("Act").task, "greeting", "hello")
+    shutil.copytree(calls.folder, folder := tmp_path / "theirs")
+    with Project(folder) as theirs:
+        theirs.label_sets.add_classes(task, ["greeting"], anew=True)
+        choose(theirs, "Act", 7, "greeting")
+    bring(calls.folder, folder)
+    assert labels(calls, "Act") == ["hello", "+polite", "greeting", ""]
