@@ -77,3 +77,29 @@ def test_a_background_text_teaches_spelling_and_words_but_no_letters():
     assert wording.letters.log_prob("cab") > plain.letters.log_prob("cab") + 1
     assert "cab" in wording.lexicon.counts
     assert "ŋ" not in speller.alphabet.units
+
+
+@pytest.mark.parametrize(
+    ("known", "awaited", "respelled", "expected"),
+    [
+        (38, True, False, (0.01, True)),
+        (20, True, False, (0.005, False)),
+        (38, True, True, (0.005, False)),
+        (38, False, False, (0.01, False)),
+    ],
+)
+def test_a_few_new_transcripts_get_a_light_touch_while_someone_waits(
+    monkeypatch, known, awaited, respelled, expected
+):
+    transcribed = [Transcribed(f"t{n}", "ab ba", sound(n, 900)) for n in range(40)]
+    previous, _ = finish(training.train_model(Material(transcribed[:known], []), RECIPE, None))
+    asked, train_head = [], training.train_head
+
+    def watching_head(examples, units, seed, start, effort, decisiveness, lightly):
+        asked.append((effort, lightly))
+        return train_head(examples, units, seed, start, effort, decisiveness, lightly)
+
+    monkeypatch.setattr(training, "train_head", watching_head)
+    recipe = replace(RECIPE, orthography=replace(RECIPE.orthography, fold_case=respelled))
+    finish(training.train_model(Material(transcribed, []), recipe, previous, awaited))
+    assert asked == [expected] * 2

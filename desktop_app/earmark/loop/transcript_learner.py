@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import TypeVar
 
@@ -36,7 +36,6 @@ T = TypeVar("T")
 
 _SCARCE_SECONDS = 90 * 60  # with less transcribed, copies at other speeds are worth their encoding
 _READINGS = 8  # paths drawn from a lattice, to estimate its expected counts
-_WAITED_EFFORT = 0.5  # of a full training, when starting from the last model while the linguist waits
 
 
 class TranscriptLearner:
@@ -90,7 +89,7 @@ class TranscriptLearner:
         return seed is not None and (lesson.idle or seed.minutes * 60 > seconds)
 
     def train(self, lesson: Lesson, previous: Model | None) -> Job[Model]:
-        from earmark.recognizer.training import has_head_start, train_model  # imports torch
+        from earmark.recognizer.training import train_model  # imports torch
 
         source, seed = self._source(self._settings.encoder), self.untrained()
         background = background_of(self._project, lesson.own_texts())
@@ -110,10 +109,7 @@ class TranscriptLearner:
             background.word_models,
             seed,
         )
-        recipe = self._recipe
-        if previous and not lesson.idle and has_head_start(recipe.encoder, previous):
-            recipe = replace(recipe, effort=recipe.effort * _WAITED_EFFORT)
-        model, unfit = yield from train_model(material, recipe, previous)
+        model, unfit = yield from train_model(material, self._recipe, previous, awaited=not lesson.idle)
         self.problems += [
             f"{source.describe(items[item])} is too short for its transcript, so the model leaves it out."
             for item in unfit

@@ -22,6 +22,7 @@ _FRAMES_PER_MINUTE = 3000
 _BLOCKS, _WIDTH, _TAPS = 3, 192, 9
 _WARM_UP = 0.1  # the share of the steps in which the pace rises
 _FEWEST_STEPS = 10
+_LIGHT_STEPS, _LIGHT_PACE = 120, 0.1
 _LONGEST_WHOLE = 2000  # frames: CTC's time and memory grow with the square of the length
 _CUTS = 5  # how often longer examples are cut anew, as the head gets better at finding the places
 _STATISTICS_EXAMPLES = 300
@@ -39,11 +40,13 @@ def train_head(
     start: tuple[HeadWeights, Sequence[str]] | None = None,
     effort: float = 1.0,
     decisiveness: float = 0.0,
+    lightly: bool = False,
 ) -> Job[HeadWeights]:
     """`start` is an earlier head with its own units, to learn on from. `effort` scales the number of steps.
 
     `decisiveness` weighs the negative conditional entropy of drafted examples' frames (Hasegawa-Johnson,
-    Huang and Zhuang, 2011). Examples that do not fit their audio are left out.
+    Huang and Zhuang, 2011). `lightly` only touches up a head that knows nearly all the examples already.
+    Examples that do not fit their audio are left out.
     """
     yield Progress(_STAGE)
     usable = [one for one in examples if one.weight > 0 and fits(one.features.frames, one.labels)]
@@ -51,7 +54,8 @@ def train_head(
         raise EarmarkError("There is nothing to learn from: no transcript fits the length of its audio.")
     random = np.random.default_rng(seed)
     frames = sum(one.weight * one.features.frames for one in usable) / max(one.weight for one in usable)
-    steps = max(_FEWEST_STEPS, round(effort * _steps_for(frames / _FRAMES_PER_MINUTE)))
+    usual, top_pace = (_LIGHT_STEPS, _LIGHT_PACE) if lightly else (_steps_for(frames / _FRAMES_PER_MINUTE), 1)
+    steps = max(_FEWEST_STEPS, round(effort * usual))
     weights = _first_weights(usable, units, start, random)
     # These share their memory with `weights`.
     learned = {
@@ -63,7 +67,7 @@ def train_head(
         pieces = yield from _pieces(usable, Head(weights), Progress(_STAGE, int(stretch[0]), steps))
         for step, batch in zip(stretch.tolist(), augmenter.batches(pieces), strict=False):
             pace = min((step + 1) / (_WARM_UP * steps), (1 - step / steps) / (1 - _WARM_UP), 1)
-            optimiser.step(_gradients(learned, batch, augmenter.drop, decisiveness), pace)
+            optimiser.step(_gradients(learned, batch, augmenter.drop, decisiveness), top_pace * pace)
             yield Progress(_STAGE, step + 1, steps)
     return weights
 

@@ -23,9 +23,14 @@ from earmark.recognizer.tuning import tuned
 # head that starts from its predecessor has not learned the fold by that way either.
 _FOLD_SHARE, _MOST_IN_FOLD = 0.12, 120
 _SOUND_MINUTES = 4.0
+# While the linguist waits, a trained head gets this share of a full training; or, if so few of the transcripts
+# are new, a light touch in which those come up more often.
+_WAITED_EFFORT, _FEW_NEW, _REPEATS = 0.5, 0.15, 4
 
 
-def train_model(material: Material, recipe: Recipe, previous: Model | None) -> Job[tuple[Model, list[str]]]:
+def train_model(
+    material: Material, recipe: Recipe, previous: Model | None, awaited: bool = False
+) -> Job[tuple[Model, list[str]]]:
     """The model, and the ids of the transcripts that are too long for their audio."""
     yield Progress("Reading the transcripts")
     speller = Speller(material, recipe)
@@ -38,6 +43,11 @@ def train_model(material: Material, recipe: Recipe, previous: Model | None) -> J
     fold = _fold([one for one in material.transcribed if one.id in examples and one.id not in inherited])
     held_out = {one.id for one in fold}
     silence = [Example(features, alphabet.encode("")) for features in material.nonspeech]
+    effort, lightly, new = recipe.effort, False, []
+    if awaited and previous and _has_head_start(recipe.encoder, previous):
+        new = [examples[name] for name in sorted(examples.keys() - previous.taught - held_out)]
+        lightly = _knows_most(previous, recipe, len(new) / len(examples))
+        effort *= 1 if lightly else _WAITED_EFFORT
 
     jobs, half_wordings = [], []
     for half in HALVES:
@@ -52,9 +62,8 @@ def train_model(material: Material, recipe: Recipe, previous: Model | None) -> J
         own += draft_examples(drafted, frames, alphabet, recipe.least_confidence, frame_seconds)
         earlier = _earlier(half, recipe.encoder, previous, material.seed)
         seed = int(2**31 * draw((recipe.seed, half), str(len(own))))
-        jobs.append(
-            train_head(own + silence, alphabet.units, seed, earlier, recipe.effort, recipe.decisiveness)
-        )
+        own += silence + new * (_REPEATS - 1) * lightly
+        jobs.append(train_head(own, alphabet.units, seed, earlier, effort, recipe.decisiveness, lightly))
     wording = speller.wording(material.transcribed, material.drafted)
     heads = yield from side_by_side(jobs)
 
@@ -92,7 +101,15 @@ def _examples(material: Material, speller: Speller) -> tuple[dict[str, Example],
     return examples, unfit
 
 
-def has_head_start(encoder: str, previous: Model) -> bool:
+def _knows_most(previous: Model, recipe: Recipe, new_share: float) -> bool:
+    return (
+        new_share < _FEW_NEW
+        and previous.minutes >= _SOUND_MINUTES
+        and previous.orthography == recipe.orthography
+    )
+
+
+def _has_head_start(encoder: str, previous: Model) -> bool:
     """Whether training goes on from a trained head, and so needs fewer steps."""
     return previous.encoder == encoder and _earlier(0, encoder, previous) is not None
 
