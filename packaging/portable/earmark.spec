@@ -85,6 +85,7 @@ analysis = Analysis(
         (str(ROOT / "resources"), "earmark/resources"),
         (str(WORK / "carried"), "."),
         *collect_data_files("silero_vad", includes=[f"data/{SPEECH_DETECTOR}"]),
+        *collect_data_files("kernels"),  # read when transformers is imported
         # Libraries check each other's versions, and the metadata holds their licences too.
         *sorted({one for line in declared for one in copy_metadata(Requirement(line).name, recursive=True)}),
     ],
