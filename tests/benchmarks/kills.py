@@ -26,8 +26,14 @@ from tests.factories import demo_project
 from tests.faults import aftermath, victim
 from tests.sound_device import no_device
 
-CASES = [("edits", "window")] + [
-    (activity, target) for activity in ("imports", "training", "exports") for target in ("window", "worker")
+CASES = [
+    ("edits", "window"),
+    ("imports", "worker"),
+    ("exports", "window"),
+    ("training", "worker"),
+    ("imports", "window"),
+    ("exports", "worker"),
+    ("training", "window"),
 ]
 COLUMNS = ("Kills", "Edits confirmed", "Imports confirmed", "In a commit", "Partial files left", "Faults")
 # A kill comes within so much processor time, which a busy machine does not stretch: a few whole jobs.
@@ -140,7 +146,7 @@ def main():
             totals[name].update(counts)
         print(f"Kill {number + 1}, {case[1]} in {case[0]}:", *faults or ["fine"], file=sys.stderr)
     print("| During | Killed |", " | ".join(COLUMNS), "|\n|" + "---|" * (len(COLUMNS) + 2))
-    for case in (*CASES, ("all", "")):
+    for case in (*sorted(CASES), ("all", "")):
         print("|", " | ".join(map(str, (*case, *(totals[case][name] for name in COLUMNS)))), "|")
     return int(totals["all", ""]["Faults"] > 0)
 

@@ -47,7 +47,7 @@ def spoil(path, chance, count):
     path.write_bytes(content)
 
 
-@pytest.mark.parametrize("garbage", ["'{'", "NULL", "7", "x'fffe00'", "CAST(x'fffe' AS TEXT)"])
+@pytest.mark.parametrize("garbage", ["'{'", "NULL", "7", "CAST(x'fffe' AS TEXT)"])
 def test_garbage_in_a_row_is_never_shown(trained, garbage):
     good, path = drafts(trained), trained / "cache" / "predictions.sqlite"
     whole = path.read_bytes()

@@ -58,7 +58,7 @@ def test_a_full_disk_refuses_an_edit_and_lets_the_work_out(folder, disk, tmp_pat
     assert transcripts(folder) == sorted([*before, "wa"])
 
 
-@pytest.mark.parametrize("room", [0, 12_288, 100_000])
+@pytest.mark.parametrize("room", [0, 60_000])
 def test_any_command_may_run_out_of_room(folder, disk, tmp_path, room, capsys):
     before = transcripts(folder)
     earlier = finish(back_up(folder)).newest

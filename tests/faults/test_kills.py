@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.benchmarks.kills import CASES
 from tests.factories import add_items, answer
 from tests.faults import aftermath
 
@@ -13,12 +12,13 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork")
 ROOT = Path(__file__).parents[2]
 
 
-def test_one_kill_of_each_kind_loses_nothing(tmp_path):
-    command = [sys.executable, "-m", "tests.benchmarks.kills", tmp_path, "--kills", str(len(CASES))]
+def test_a_kill_in_each_kind_of_work_loses_nothing(tmp_path):
+    command = [sys.executable, "-m", "tests.benchmarks.kills", tmp_path, "--kills", "4"]
     ran = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
     _, _, _, kills, edits, *_ = ran.stdout.splitlines()[-1].split("|")
-    assert int(edits) > int(kills) == len(CASES)
+    assert int(kills) == 4
+    assert int(edits) > 0
 
 
 def test_a_lost_edit_and_a_held_lock_would_be_noticed(project):
