@@ -23,7 +23,7 @@ from earmark.recognizer.tuning import tuned
 # head that starts from its predecessor has not learned the fold by that way either.
 _FOLD_SHARE, _MOST_IN_FOLD = 0.12, 120
 _SOUND_MINUTES = 4.0
-# While the linguist waits, a trained head gets this share of a full training; or, if so few of the transcripts
+# While the linguist waits, a trained head gets this share of a full training; or, if so few transcripts
 # are new, a light touch in which those come up more often.
 _WAITED_EFFORT, _FEW_NEW, _REPEATS = 0.5, 0.15, 4
 
