@@ -21,11 +21,13 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
+from earmark.recognizer import side_by_side
 from tests.fuzzing.harness import PARSERS, Fuzzer
 from tests.fuzzing.seeds import as_bytes
 from tests.fuzzing.shapes import SHAPES
 
 CAP_SECONDS = 3  # of the processor
+STUCK_SECONDS = 120  # on the clock, for a wait that uses no processor
 CAP_BYTES = 500_000_000
 SIZES = (1, 4, 16)
 MOST_GROWTH = 8  # for four times the input: linear is 4, and quadratic 16
@@ -37,6 +39,7 @@ def capped(work):
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def child():
+        side_by_side._pool.cache_clear()  # its threads stayed with the parent
         used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
         resource.setrlimit(resource.RLIMIT_AS, (used + CAP_BYTES,) * 2)
         work(sender.send)
@@ -57,6 +60,7 @@ def capped(work):
 def guarded(step, path):
     """The step's result, and its fault or ""."""
     signal.setitimer(signal.ITIMER_PROF, CAP_SECONDS)  # ends the process, even inside a kernel
+    signal.alarm(STUCK_SECONDS)
     try:
         return step(path), ""
     except Exception as error:
@@ -65,6 +69,7 @@ def guarded(step, path):
         return None, f"{type(error).__name__} at {Path(last.filename).name}:{last.lineno}\t{error!s:.90}"
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.alarm(0)
 
 
 def warmed(name, folder):

@@ -111,10 +111,12 @@ def models(tmp_path_factory):
         ("speech", "words.json", "recent", lambda _: {"unheard of": 1}),
         ("speech", "words.json", "recent_weight", lambda _: 2),
         ("speech", "head-0.safetensors", "deviation", lambda array: array * np.float32(1e-40)),
+        ("speech", "head-0.safetensors", "output", lambda array: array.astype(np.int64) * 10**9),
         ("linear", "model.json", "labels", lambda _: np.inf),
         ("linear", "weights.safetensors", "vocabulary.rarity", lambda array: array[1:]),
         ("linear", "weights.safetensors", "voters.0.step", lambda _: np.array(3e38, np.float32)),
         ("tree", "weights.safetensors", "voters.0.children", lambda array: array + 7 * (array > 0)),
+        ("sounds", "weights.safetensors", "mixtures.owners", lambda array: array * 10**12),
         ("sounds", "weights.safetensors", "counts", lambda array: array * 0),
     ],
 )

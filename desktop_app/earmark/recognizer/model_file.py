@@ -109,6 +109,8 @@ def _head(archive: ZipFile, number: int, units: int) -> dict[str, np.ndarray]:
     arrays = arrays_in(archive, f"head-{number}.safetensors")
     if len(arrays["output"]) != units or not (arrays["deviation"] > 1e-6).all():
         raise ValueError(units)
+    if any(array.dtype.kind != "f" for array in arrays.values()):
+        raise ValueError("whole numbers")
     return {name: array.astype(np.float32) for name, array in arrays.items()}
 
 

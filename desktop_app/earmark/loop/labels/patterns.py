@@ -182,7 +182,7 @@ def _letter(letter: str, orthography: Orthography) -> _Element:
 
 
 def _bundle(listed: str) -> tuple[tuple[str, bool], ...]:
-    features = regex.findall(r"([-+−–]?)\s*([^-+−–,\s]+)", listed.casefold())
+    features = regex.findall(r"(?:([-+−–])\s*)?([^-+−–,\s]+)", listed.casefold())
     if not features:
         raise EarmarkError("The brackets [] are empty; name a class in them, as in [nasal].")
     for _, name in features:
