@@ -23,7 +23,7 @@ def offer_portaudio() -> None:
 
 
 def start() -> int:
-    if Path(sys.executable).stem == "Earmark" and len(sys.argv) == 2 and Path(sys.argv[1]).exists():
+    if Path(sys.executable).stem == "Earmark" and len(sys.argv) == 2 and Path(sys.argv[1]).is_absolute():
         from earmark.ui.application import run
 
         return run(Path(sys.argv[1]))  # dropped on the icon, where only the window can say what is wrong
