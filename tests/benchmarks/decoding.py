@@ -31,6 +31,7 @@ from tests.benchmarks.environments import environment, run_peer
 from tests.benchmarks.speech_projects import ROWS, mboshi, trained_project
 
 SETTINGS = {
+    "Earmark, beam 2": DecoderSettings(beam=2, beam_margin=4, units_per_frame=3, unit_margin=4),
     "Earmark, beam 4": DecoderSettings(beam=4, beam_margin=5, units_per_frame=4, unit_margin=4),
     "Earmark, beam 8": DecoderSettings(beam=8, beam_margin=6, units_per_frame=5, unit_margin=5),
     "Earmark, beam 32 (default)": DecoderSettings(),

@@ -7,7 +7,7 @@ from earmark.errors import EarmarkError
 from earmark.recognizer import encoders
 from earmark.recognizer.encoder_catalog import BUILT_IN_ENCODER, encoder_spec
 from earmark.recognizer.encoders import load_encoder
-from earmark.recognizer.precision import fast_dtype, fast_int8
+from earmark.recognizer.precision import best_device, fast_dtype, fast_int8
 from tests.recognizer.tiny_whisper import tiny_whisper
 
 SPEC, TENSORS = tiny_whisper()
@@ -111,3 +111,12 @@ def test_bfloat16_is_never_emulated(monkeypatch):
     monkeypatch.delenv("ONEDNN_MAX_CPU_ISA")
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_f": True, "avx512_bf16": False})
     assert fast_dtype(torch.device("cpu")) == torch.float32
+
+
+def test_a_card_that_cannot_be_used_is_passed_over(monkeypatch):
+    def too_old(*_, **__):
+        raise RuntimeError("no kernel image is available for execution on the device")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", too_old)
+    assert best_device() == torch.device("cpu")

@@ -1,14 +1,20 @@
 """Where and in which number format the networks run fastest on this computer."""
 
 import os
+from contextlib import suppress
 
 import torch
 
+_TRIAL_FLOATS = 250_000_000  # a gigabyte
+
 
 def best_device() -> torch.device:
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+    """torch also calls a card available that is too old or too full to use, so each is tried first."""
+    for name, available in (("cuda", torch.cuda.is_available), ("mps", torch.backends.mps.is_available)):
+        with suppress(RuntimeError):
+            if available() and torch.ones(_TRIAL_FLOATS, device=name)[:2].sum().item() == 2:
+                return torch.device(name)
+    return torch.device("cpu")
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:
