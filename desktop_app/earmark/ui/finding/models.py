@@ -19,7 +19,7 @@ _SOME = (
     "use until you choose Train now or finish a batch. The curve stays as it is. To save space, only "
     "the last ten models and ever fewer of the older ones remain available."
 )
-_NONE = "There is no model yet. Finish a batch, or choose Model > Train now."
+_NONE = "There is no model yet. Finish a batch, or choose Model ▸ Train now."
 _TITLES = ("Model", "Trained", "Transcribed by then", "Letters wrong", "")
 
 

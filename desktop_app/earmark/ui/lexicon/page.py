@@ -16,8 +16,8 @@ from earmark.ui.finding.fields import TextField
 from earmark.ui.jobs import JobQueue, Latest
 from earmark.ui.lexicon.found import FoundPanel
 from earmark.ui.lexicon.score_view import ScoreView
+from earmark.ui.table import Column, Table
 from earmark.ui.widgets import Panel, button, column, heading, label, row, tooltip
-from earmark.ui.writing.table import Column, Table
 from earmark.wording import counted
 
 _GENERATED = (

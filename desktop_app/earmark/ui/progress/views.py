@@ -170,7 +170,7 @@ def calibration(insights: Insights) -> View:
 
 def _no_confidence(insights: Insights, what: str) -> str:
     if insights.standing.curve.points:
-        return f"The newest model has no drafted words to judge. Choose Model > Train now to see {what}."
+        return f"The newest model has no drafted words to judge. Choose Model ▸ Train now to see {what}."
     return NO_CHECKS.format(what)
 
 

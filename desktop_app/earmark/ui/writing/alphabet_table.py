@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 from earmark.corpus.orthography import Orthography
 from earmark.loop.alphabet import Letter, code_points, names, visible
 from earmark.loop.lexicon.readings import SILENT, own_readings, typed_value
-from earmark.ui.writing.table import Column, Table
+from earmark.ui.table import Column, Table
 
 IPA_COLUMN = 1
 _HINT = (

@@ -16,9 +16,9 @@ from earmark.loop.spelling_rule import Match, Rule
 from earmark.ui.conflicts import differences
 from earmark.ui.dialogs import Dialog, show_error
 from earmark.ui.jobs import Latest
+from earmark.ui.table import Column, Table
 from earmark.ui.widgets import button, label, row, set_role
 from earmark.ui.writing.palette import FieldPalette
-from earmark.ui.writing.table import Column, Table
 from earmark.wording import counted
 
 _MATCHES = {
