@@ -1,3 +1,7 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from threading import Barrier, BrokenBarrierError
+
 import numpy as np
 import pytest
 import torch
@@ -120,3 +124,17 @@ def test_a_card_that_cannot_be_used_is_passed_over(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch, "ones", too_old)
     assert best_device() == torch.device("cpu")
+
+
+def test_threads_take_turns_on_a_card():
+    meeting, met = Barrier(2), []
+
+    def network(waves):
+        with suppress(BrokenBarrierError):
+            met.append(meeting.wait(0.2))
+        return [torch.zeros(1, SPEC.width)]
+
+    encoder = encoders.Encoder(SPEC, network, torch.device("meta"))
+    with ThreadPoolExecutor(2) as pool:
+        assert len(list(pool.map(encoder.encode, [[sound(0.02)]] * 2))) == 2
+    assert not met

@@ -1,7 +1,9 @@
 """Turning sound into one vector per 20 ms frame."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 import torch
@@ -20,11 +22,14 @@ _CONTEXT_FRAMES = 100  # heard on each side of a cut in long audio
 _BERT_FRAMES = 750  # its attention takes 256 bytes for every pair of frames
 _BATCH_FRAMES = 2048
 _LOUDEST = 1e6  # float files may pass 1, but the square of a sample must stay finite
+_CARD = Lock()  # two threads at once crash Apple's GPU driver, and a small card has room for one batch
 
 Network = Callable[[list[torch.Tensor]], list[torch.Tensor]]  # waves of whole frames -> (frames, width)
 
 
 class Encoder:
+    """Threads may share one."""
+
     def __init__(self, spec: EncoderSpec, network: Network, device: torch.device) -> None:
         self.spec = spec
         self._network = network
@@ -35,8 +40,9 @@ class Encoder:
         """Mono 16 kHz waves -> float32 (frames, width): a frame for each 20 ms begun, and at least one."""
 
         def run(windows: list[Window]) -> list[np.ndarray]:
-            pieces = [_whole_frames(waves[index], frames).to(self._device) for index, frames in windows]
-            return [features.cpu().numpy() for features in self._network(pieces)]
+            pieces = [_whole_frames(waves[index], frames) for index, frames in windows]
+            with nullcontext() if self._device.type == "cpu" else _CARD:
+                return [one.cpu().numpy() for one in self._network([p.to(self._device) for p in pieces])]
 
         return run_in_windows(
             run,
