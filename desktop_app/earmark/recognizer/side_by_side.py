@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from functools import cache
+from threading import Thread
 from typing import TypeVar
 
 import torch
@@ -25,7 +26,7 @@ def in_parallel(work: Callable[[S], T], inputs: Iterable[S]) -> Generator[T, Non
     running: deque[Future[T]] = deque()
     try:
         for one in inputs:
-            running.append(_pool(threads, cores // threads).submit(work, one))
+            running.append(_pool(threads, cores).submit(work, one))
             if len(running) > threads:
                 yield running.popleft().result()
         while running:
@@ -45,10 +46,12 @@ def side_by_side(jobs: Sequence[Job[T]]) -> Job[list[T]]:
             return None
 
     cores = torch.get_num_threads()
-    pool = _pool(min(cores, len(jobs)), max(1, cores // len(jobs)))
+    pool = _pool(min(cores, len(jobs)), cores)
+    turns: list[Future[Progress | None]] = []
     with ExitStack() as stack:
         for job in jobs:
             stack.enter_context(closing(job))
+        stack.callback(lambda: wait(turns))  # Ctrl+C comes in mid-step, when a job cannot be closed
         while running := [at for at in range(len(jobs)) if at not in results]:
             turns = [pool.submit(advance, at) for at in running]
             wait(turns)
@@ -57,11 +60,15 @@ def side_by_side(jobs: Sequence[Job[T]]) -> Job[list[T]]:
 
 
 @cache
-def _pool(threads: int, cores_each: int) -> ThreadPoolExecutor:
+def _pool(threads: int, cores: int) -> ThreadPoolExecutor:
     """Kept, because each thread keeps the kernels that torch has compiled for it."""
 
     def begin() -> None:
         torch.get_num_threads()  # or its first use would put the process's number back
-        torch.set_num_threads(cores_each)
+        torch.set_num_threads(cores // threads)
+        # That also set the number which every later thread starts with. Only another thread can undo it.
+        other = Thread(target=torch.set_num_threads, args=(cores,))
+        other.start()
+        other.join()
 
     return ThreadPoolExecutor(threads, "earmark-core", begin)
