@@ -6,7 +6,7 @@ import torch
 
 from earmark.recognizer.alphabet import Alphabet
 from earmark.recognizer.examples import Example, cut, fits
-from earmark.recognizer.feature_cache import Features
+from earmark.recognizer.feature_cache import FeatureCache, Features, Shelved
 from tests.recognizer.toy_speech import UNITS, spoken
 
 
@@ -44,3 +44,13 @@ def test_without_a_model_no_letter_is_lost(spaces):
     kept = np.concatenate([piece.labels for piece in pieces])
     np.testing.assert_array_equal(kept[kept != 1], letters)
     assert all(fits(piece.features.frames, piece.labels) for piece in pieces)
+
+
+def test_the_pieces_of_shelved_features_share_one_reading(tmp_path):
+    speech, _ = spoken(200, seed=2)
+    cache = FeatureCache(tmp_path)
+    cache.put({"long": speech.features.dense()})
+    example = Example(Shelved(cache.get("long"), cache, "long"), speech.labels)
+    pieces = cut(example, np.zeros((speech.features.frames, len(UNITS))))
+    assert len(pieces) > 1
+    assert len({id(piece.features.values.base) for piece in pieces}) == 1

@@ -2,14 +2,17 @@ import errno
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
+from threading import Barrier, BrokenBarrierError
 
 import numpy as np
 import pytest
 
 from earmark.errors import EarmarkError
 from earmark.recognizer import feature_cache
-from earmark.recognizer.feature_cache import FeatureCache, Features
+from earmark.recognizer.feature_cache import FeatureCache, Features, Shelved
 
 WRITER = """
 import itertools, pathlib, sys, numpy
@@ -134,3 +137,20 @@ def test_a_full_disk_is_named_and_writing_resumes(tmp_path, monkeypatch):
             cache.put(stored)
     cache.put({key: stored[key] for key in cache.missing(stored)})
     assert intact(FeatureCache(tmp_path), stored) == list(stored)
+
+
+def test_two_threads_that_miss_shelved_features_both_get_a_message(tmp_path, monkeypatch):
+    cache, meeting = FeatureCache(tmp_path / "cache"), Barrier(2)
+    cache.put({"one": np.ones((2, 16))})
+    shelved = Shelved(cache.get("one"), cache, "one")
+    shutil.rmtree(cache.folder)
+
+    def slowly(shard):
+        with suppress(BrokenBarrierError):
+            meeting.wait(0.2)
+        return cache.folder / shard
+
+    monkeypatch.setattr(cache, "_data_path", slowly)
+    with ThreadPoolExecutor(2) as pool:
+        reads = [pool.submit(shelved.dense) for _ in range(2)]
+    assert [type(read.exception()) for read in reads] == [EarmarkError] * 2

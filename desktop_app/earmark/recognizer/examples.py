@@ -42,7 +42,7 @@ def cut(example: Example, log_probs: np.ndarray) -> list[Example]:
             nearest = spaces[np.abs(spaces - edge).argmin()]
             if abs(nearest - edge) < _PIECE_FRAMES // 4:
                 edges[number] = nearest
-    pieces = []
+    pieces, values = [], features.values  # shelved ones are read anew at each use
     for start, end in pairwise(edges):
         said = labels[slice(*np.searchsorted(times, [start, end]))]
         letters = np.flatnonzero(said != SPACE)
@@ -50,7 +50,7 @@ def cut(example: Example, log_probs: np.ndarray) -> list[Example]:
         pieces.append(
             replace(
                 example,
-                features=Features(features.values[start:end], features.scales),
+                features=Features(values[start:end], features.scales),
                 labels=said,
                 copies=(),
             )

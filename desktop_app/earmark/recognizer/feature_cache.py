@@ -13,6 +13,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -85,12 +86,13 @@ class _Entry(NamedTuple):
 
 
 class FeatureCache:
-    """One encoder's features, by any key. Use one instance per thread."""
+    """One encoder's features, by any key. Threads may `get` side by side; all else is for one."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._entries: dict[bytes, list[_Entry]] = {}  # two writers may both have stored a key
         self._seen: dict[str, tuple[int, int]] = {}  # shard -> bytes of its index and data when last read
+        self._reading = Lock()
         self._own = ""
         self._own_sizes = (0, 0)
 
@@ -107,10 +109,11 @@ class FeatureCache:
 
     def get(self, key: str) -> Features | None:
         digest = _digest(key)
-        features = self._read(digest)
-        if features is None:
-            self._refresh()
+        with self._reading:
             features = self._read(digest)
+            if features is None:
+                self._refresh()
+                features = self._read(digest)
         return features
 
     def put(self, arrays: Mapping[str, np.ndarray]) -> None:
