@@ -33,6 +33,7 @@ def draft_examples(
 
 def _stretches(one: Drafted, alphabet: Alphabet, least: float, frame_seconds: float) -> Iterator[Example]:
     words, features = one.words, one.features
+    values = features.values  # shelved ones are read anew at each use
     between = [((a.end or 0) + (b.start or 0)) / 2 for a, b in pairwise(words)]
     edges = [0, *(round(time / frame_seconds) for time in between), features.frames]
     for sure, run in groupby(range(len(words)), key=lambda at: _sureness(words[at]) >= least):
@@ -40,7 +41,7 @@ def _stretches(one: Drafted, alphabet: Alphabet, least: float, frame_seconds: fl
         start, end = edges[places[0]], edges[places[-1] + 1]
         if sure and end - start >= _SHORTEST_FRAMES:
             labels = alphabet.encode(alphabet.spell(" ".join(words[at].word for at in places)))
-            yield Example(Features(features.values[start:end], features.scales), labels, drafted=True)
+            yield Example(Features(values[start:end], features.scales), labels, drafted=True)
 
 
 def _sureness(word: Word) -> float:
