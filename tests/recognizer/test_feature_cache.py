@@ -47,11 +47,11 @@ def test_each_channel_keeps_its_own_precision():
 def test_features_outlive_the_cache_object_and_span_shards(tmp_path, monkeypatch):
     monkeypatch.setattr(feature_cache, "_SHARD_BYTES", 300)
     stored = arrays(10)
-    with FeatureCache(tmp_path / "new") as cache:
-        assert cache.missing([*stored, *stored]) == list(stored)
-        assert cache.get("absent") is None
-        cache.put(stored)
-        assert cache.missing([*stored, "absent"]) == ["absent"]
+    cache = FeatureCache(tmp_path / "new")
+    assert cache.missing([*stored, *stored]) == list(stored)
+    assert cache.get("absent") is None
+    cache.put(stored)
+    assert cache.missing([*stored, "absent"]) == ["absent"]
     assert len(list(tmp_path.glob("new/*.shard"))) > 2
     assert intact(FeatureCache(tmp_path / "new"), stored) == list(stored)
 

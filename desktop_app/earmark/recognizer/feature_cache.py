@@ -96,12 +96,6 @@ class FeatureCache:
         self._own = ""
         self._own_sizes = (0, 0)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._forget()
-
     def missing(self, keys: Iterable[str]) -> list[str]:
         """The keys that are not stored, in order, each once."""
         self._refresh()
@@ -172,7 +166,7 @@ class FeatureCache:
         sizes = {index.stem: self._sizes(index.stem) for index in self.folder.glob("*.index")}
         for shard, before in self._seen.items():
             if any(now < then for now, then in zip(sizes.get(shard, (0, 0)), before, strict=True)):
-                self._forget()
+                self._entries, self._seen = {}, {}
                 break
         for shard, (index_bytes, data_bytes) in sizes.items():
             start = self._seen.get(shard, (0, 0))[0]
@@ -191,9 +185,6 @@ class FeatureCache:
                 entry = _Entry(shard, start + place, *numbers)
                 if entry.offset + entry.size <= data_bytes:
                     self._entries.setdefault(digest, []).append(entry)
-
-    def _forget(self) -> None:
-        self._entries, self._seen = {}, {}
 
     def _sizes(self, shard: str) -> tuple[int, int]:
         # The index first: the data of every entry in it is then within the second size.
