@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from zipfile import ZipFile
 
 import pytest
+import soundfile
 
 from earmark.cli.main import main
 from earmark.corpus import backup_file, database
@@ -186,6 +187,69 @@ def test_a_restore_can_be_undone_and_lifts_no_restriction(folder, run):
     assert listed == [(2, BEFORE_RESTORE), (1, "")]
     run("restore", folder, kept)
     assert transcripts(folder) == ["first", "never backed up"]
+
+
+def test_a_restriction_outlasts_a_time_before_its_recording(folder, tmp_path):
+    before = work(folder, "first").newest
+    with Project(folder) as project:
+        secret = replace(project.recordings.get("tape"), id="secret")
+        project.recordings.add([secret])
+    between = work(folder, "second").newest
+    with Project(folder) as project:
+        project.recordings.restrict(["secret"])
+    for backup, restricted in ((before, set()), (between, {"secret"}), (before, set())):
+        finish(restore(folder, backup))
+        with Project(folder) as project:
+            assert project.recordings.restricted() == restricted
+    with Project(folder) as project:
+        project.recordings.add([secret])
+        assert project.recordings.restricted() == {"secret"}
+        project.recordings.restrict(["secret"], False)
+        project.recordings.add([secret])
+        assert not project.recordings.restricted()
+
+
+@pytest.mark.parametrize("into", ["project", "new"])
+def test_a_restriction_that_no_backup_has_is_read_from_the_damaged_project(folder, tmp_path, into):
+    backup = work(folder, "first").newest
+    with Project(folder) as project:
+        project.recordings.restrict(["tape"])
+    damage(folder)
+    finish(restore(tmp_path / into, backup))
+    with Project(tmp_path / into) as project:
+        assert project.recordings.restricted() == {"tape"}
+
+
+def test_an_imported_backup_table_restricts_again(tmp_path, run):
+    for name, level in (("open", 0.1), ("secret", 0.2)):
+        soundfile.write(tmp_path / f"{name}.wav", [level] * 8000, 16000)
+    (tmp_path / "t.tsv").write_text("audio\ttext\nopen.wav\twa\nsecret.wav\tsh\n")
+    bring(tmp_path / "old", tmp_path / "t.tsv")
+    run("restrict", tmp_path / "old", tmp_path / "secret.wav")
+    bring(tmp_path / "new", backups_of(tmp_path / "old")[0].table)
+    run("export", tmp_path / "new", tmp_path / "out.tsv", "--format", "tsv")
+    assert (transcripts(tmp_path / "new"), texts_in(tmp_path / "out.tsv")) == (["sh", "wa"], ["wa"])
+
+
+def test_trying_backup_after_backup_does_not_cost_the_latest_work(folder, monkeypatch):
+    monkeypatch.setattr(rotation, "_RECENT", 2)
+    monkeypatch.setattr(rotation, "_OCCASIONS", 2)
+    first = work(folder, "first").newest
+    work(folder, "corrected")
+    for _ in range(3):
+        finish(restore(folder, first))
+    work(folder, "going on")
+    assert ["corrected"] in [texts_in(one.table) for one in backups_of(folder)]
+
+
+def test_slips_in_a_restore_cost_nothing(folder, tmp_path, run, refusal):
+    backup, mine = work(folder, "wa").newest, tmp_path / "documents" / "cache" / "mine.txt"
+    assert "folder first" in refusal("restore", backup.path, folder)
+    assert "is a folder" in refusal("restore", folder, backup.path.parent)
+    mine.parent.mkdir(parents=True)
+    mine.touch()
+    run("restore", tmp_path / "documents", backup.table)
+    assert (transcripts(tmp_path / "documents"), mine.exists()) == (["wa"], True)
 
 
 def test_a_restore_copes_with_later_models_drafts_and_texts(trained, tmp_path):

@@ -32,6 +32,8 @@ def backup(arguments: Namespace) -> int:
 def restore(arguments: Namespace) -> None:
     from earmark.loop.backups import restoring
 
+    if arguments.project.suffix.lower() == ".zip" and arguments.project.is_file():
+        raise EarmarkError(f"Name the project's folder first: `earmark restore FOLDER {arguments.project}`.")
     found = restoring.backups_of(arguments.project)
     if not arguments.backup:
         if not found:
@@ -39,10 +41,7 @@ def restore(arguments: Namespace) -> None:
         lines = (f"{one.path.stem}\t{restoring.amount_of(one)}\t{one.occasion}".strip() for one in found)
         result(arguments.json, list(map(_facts, found)), lines)
         return
-    named = [one for one in found if str(arguments.backup) in (one.path.stem, one.path.name)]
-    if not (named or arguments.backup.exists()):
-        raise EarmarkError(f"{arguments.project} has no backup called {arguments.backup}.")
-    chosen = named[0] if named else read_backup(arguments.backup.resolve())
+    chosen = _chosen(arguments.project, arguments.backup, found)
     restored = watch(restoring.restore(arguments.project, chosen))
     kept = restored.kept and str(restored.kept)
     result(arguments.json, _facts(chosen) | {"kept": kept}, [restored.summary()])
@@ -57,6 +56,19 @@ def back_up_changes(folder: Path) -> None:
             say(problem)
     except (EarmarkError, OSError) as error:
         say(f"No backup was made. {explain(error)}")
+
+
+def _chosen(project: Path, named: Path, found: list[Backup]) -> Backup:
+    if named.suffix.lower() == ".csv":  # the table stands for the backup beside it
+        named = named.with_suffix(".zip")
+    for one in found:
+        if str(named) in (one.path.stem, one.path.name):
+            return one
+    if named.is_dir():
+        raise EarmarkError(f"{named} is a folder: name one of the backups in it, which end in .zip.")
+    if not named.exists():
+        raise EarmarkError(f"{project} has no backup called {named}.")
+    return read_backup(named.resolve())
 
 
 def _facts(one: Backup) -> dict[str, object]:

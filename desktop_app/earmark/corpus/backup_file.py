@@ -14,6 +14,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from earmark.atomic import atomic_path, scratch_path
 from earmark.corpus.database import DamagedDatabaseError, Database
+from earmark.corpus.recordings import all_restrictions
 from earmark.corpus.records import LABEL_PREFIX, SOUND_PREFIX, TRANSCRIPT, digest
 from earmark.errors import EarmarkError
 
@@ -56,6 +57,7 @@ class Backup:
     transcribed: int
     transcribed_minutes: float
     labels: int
+    answers: int  # all that were ever given, so a correction counts too
     work: str  # as `work_digest` gives it
     origin: str  # the id of the first answer, which tells one project from another
     restricted: list[str]  # recordings
@@ -86,9 +88,10 @@ def write_backup(database: Database, folder: Path, occasion: str = "", after: in
                 order,
                 occasion,
                 *_amounts(copied),
+                copied.value("SELECT count(*) FROM answers"),
                 work_digest(copied),
                 copied.value("SELECT id FROM answers ORDER BY number LIMIT 1") or "",
-                [name for (name,) in copied.rows("SELECT id FROM recordings WHERE restricted")],
+                all_restrictions(copied),
             )
         with ZipFile(partial, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             archive.write(copy, _DATABASE)

@@ -13,6 +13,14 @@ from earmark.errors import EarmarkError
 _SELECT = "SELECT id, path, duration, sample_rate, channels, size, modified, restricted FROM recordings"
 _FACTS = attrgetter("duration", "sample_rate", "channels", "size", "modified", "restricted")
 _SIGHTINGS_PER_COMMIT = 500
+# A setting called restricted:ID is the restriction of a recording that the project lacks, as after a restore.
+_AWAITED = "SELECT substr(name, length('restricted:') + 1) FROM settings WHERE name GLOB 'restricted:*'"
+
+
+def all_restrictions(database: Database) -> list[str]:
+    """Those of absent recordings too. For a database of any version."""
+    rows = database.rows(f"SELECT id FROM recordings WHERE restricted UNION {_AWAITED}")
+    return [name for (name,) in rows]
 
 
 class Recordings:
@@ -24,12 +32,16 @@ class Recordings:
     def add(self, recordings: Iterable[Recording]) -> None:
         """A recording that is known already takes the new place and keeps the rest."""
         self.keep_sightings()
-        self._database.write_many(
-            """INSERT INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT (id) DO UPDATE
-               SET path = excluded.path, relative_path = excluded.relative_path,
-                   modified = excluded.modified""",
-            [(r.id, str(r.path), self._relative(r.path), *_FACTS(r)) for r in recordings],
-        )
+        rows = [(r.id, str(r.path), self._relative(r.path), *_FACTS(r)) for r in recordings]
+        with self._database.transaction():
+            self._database.write_many(
+                """INSERT INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT (id) DO UPDATE
+                   SET path = excluded.path, relative_path = excluded.relative_path,
+                       modified = excluded.modified""",
+                rows,
+            )
+            awaited = {name for (name,) in self._database.rows(_AWAITED)}
+            self.restrict(awaited.intersection(row[0] for row in rows))
 
     def sight(self, recording: Recording) -> None:
         """It was read and found to be the same. After a move there may be a great many, so they wait."""
@@ -59,8 +71,15 @@ class Recordings:
         return {recording.id for recording in self._where("WHERE restricted")}
 
     def restrict(self, recordings: Iterable[str], restricted: bool = True) -> None:
-        rows = [(restricted, recording) for recording in recordings]
-        self._database.write_many("UPDATE recordings SET restricted = ? WHERE id = ?", rows)
+        """One that the project lacks is restricted when it arrives."""
+        write = self._database.write
+        with self._database.transaction():
+            for name in recordings:
+                known = write("UPDATE recordings SET restricted = ? WHERE id = ?", restricted, name)
+                if restricted and not known:
+                    write("INSERT OR IGNORE INTO settings VALUES ('restricted:' || ?, 'true')", name)
+                else:
+                    write("DELETE FROM settings WHERE name = 'restricted:' || ?", name)
 
     def is_cut(self, recording: str) -> bool:
         """Whether all its speech has been made into utterances."""

@@ -11,6 +11,8 @@ from earmark.corpus.backup_file import BACKUPS, BEFORE_RESTORE, Backup, backups_
 from earmark.corpus.database import DamagedDatabaseError, Database
 from earmark.corpus.presence import alone
 from earmark.corpus.project import DATABASE_NAME, Project, folder_of, version_of
+from earmark.corpus.recordings import all_restrictions
+from earmark.errors import EarmarkError
 from earmark.loop.backups.copying import copy_originals
 from earmark.loop.backups.second_drive import folder_on_drive
 from earmark.progress import Job, Progress
@@ -22,8 +24,11 @@ class Restored:
     backup: Backup
     kept: Path | None  # what was there before: a backup, or the damaged database
 
+    def headline(self) -> str:
+        return f"Restored the backup of {date_of(self.backup)}, with {amount_of(self.backup)}."
+
     def summary(self) -> str:
-        text = f"Restored the backup of {date_of(self.backup)}, with {amount_of(self.backup)}."
+        text = self.headline()
         return f"{text} What was there before is kept as {self.kept}." if self.kept else text
 
 
@@ -61,11 +66,14 @@ def restore(folder: Path, backup: Backup, patience: float = 0.5) -> Job[Restored
                 if not (one.recording or one.copy.is_file()):  # training would stop at it
                     project.originals.forget(one)
             project.models.accept_losses()
-            kept = _keep_present(path)
             # Going back must not let out what has been restricted since.
+            for source in {folder, beside}:
+                project.recordings.restrict(_present_restrictions(source / DATABASE_NAME))
+            kept = _keep_present(path)
             for newest in [*backups_of(folder)[:1], *backups_in(backup.path.parent)[:1]]:
                 project.recordings.restrict(newest.restricted)
-        _drop_drafts(project.cache_folder)
+        if kept or (folder / BACKUPS).is_dir() or (folder / "models").is_dir():  # else it is no cache of ours
+            _drop_drafts(project.cache_folder)
     return Restored(backup, kept)
 
 
@@ -86,6 +94,15 @@ def _is_readable(path: Path) -> bool:
             with closing(Database(path)) as database:
                 return bool(version_of(database))
     return False
+
+
+def _present_restrictions(path: Path) -> list[str]:
+    """The newest backup may lack the last of them, and damage seldom reaches every table."""
+    with suppress(EarmarkError):
+        if _is_readable(path):
+            with closing(Database(path)) as database:
+                return all_restrictions(database)
+    return []
 
 
 def _keep_present(path: Path) -> Path | None:

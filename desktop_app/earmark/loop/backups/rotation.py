@@ -1,7 +1,7 @@
 """Which backups stay."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, groupby, zip_longest
 from pathlib import Path
 
 from earmark.corpus.backup_file import Backup, backups_in
@@ -29,15 +29,22 @@ def rotate(folder: Path) -> None:
 
 def _dearest_first(backups: Sequence[Backup]) -> list[Backup]:
     """The kinds take turns, so that where room is short some of each remain. Only days of work count."""
+    occasional = [one for one in backups if one.occasion]
     kinds = (
         backups[:_RECENT],
-        [one for one in backups if one.occasion][:_OCCASIONS],
+        [*_fullest_of_each_day(occasional)[:_OCCASIONS], *occasional[:_OCCASIONS]],
         _last_of_each(backups, lambda one: one.time[:10])[:_DAYS],
         _last_of_each(backups, lambda one: one.time[:7])[:_MONTHS],
     )
     # The newest heads three of the kinds; without it, the first turn takes one from each.
     turns = zip_longest(*([one for one in kind if one is not backups[0]] for kind in kinds))
     return list({one.path: one for one in chain(backups[:1], *turns) if one}.values())
+
+
+def _fullest_of_each_day(backups: Sequence[Backup]) -> list[Backup]:
+    """Trying one backup after another must not push out the work that the first restore set aside."""
+    days = groupby(backups, lambda one: one.time[:10])
+    return [max(own, key=lambda one: one.answers) for _, own in days]
 
 
 def _last_of_each(backups: Sequence[Backup], period: Callable[[Backup], str]) -> list[Backup]:

@@ -7,8 +7,10 @@ from pathlib import Path
 from earmark.atomic import scratch_path
 from earmark.corpus.backup_file import Backup, unpack
 from earmark.corpus.project import Project
-from earmark.corpus.records import NOTE, TRANSCRIPT, TRANSLATION
+from earmark.corpus.records import FLAGGED, NOTE, TRANSCRIPT, TRANSLATION
 from earmark.formats.table import write_table
+
+RESTRICTED = "restricted"  # a column, which an import of the table heeds
 
 
 def write_backup_table(backup: Backup) -> None:
@@ -19,7 +21,7 @@ def write_backup_table(backup: Backup) -> None:
         with Project(folder, database=copy) as project:
             columns = {TRANSCRIPT: "text", TRANSLATION: TRANSLATION, NOTE: NOTE}
             columns |= {one.task: f"{one.name} (label)" for one in project.label_sets.all()}
-            header = ["audio", "start", "end", "speaker", *columns.values(), "text_origin", "restricted"]
+            header = ["audio", "start", "end", "speaker", *columns.values(), "text_origin", RESTRICTED]
             write_table(backup.table, header, _rows(project, list(columns)))
 
 
@@ -37,4 +39,4 @@ def _rows(project: Project, tasks: list[str]) -> Iterator[list[object]]:
         if any(values):
             place = [Path(path), start, end] if path else [None] * 3
             how = given[TRANSCRIPT][1] if TRANSCRIPT in given else ""
-            yield [*place, speaker, *values, how, "yes" if restricted else ""]
+            yield [*place, speaker, *values, how, FLAGGED if restricted else ""]

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from earmark.corpus.database import Database
 from earmark.corpus.lattices import Lattices
 from earmark.corpus.project import DATABASE_NAME, Project, version_of
+from earmark.corpus.recordings import all_restrictions
 from earmark.corpus.records import TRANSCRIPT, Answer, is_label, same_text
 from earmark.errors import EarmarkError
 from earmark.loop.clips import place
@@ -50,7 +51,7 @@ def _merge_recordings(ours: Project, theirs: Project) -> None:
         for name, recording in theirs.recordings.all().items()
         if name not in known
     )
-    ours.recordings.restrict(theirs.recordings.restricted())
+    ours.recordings.restrict(all_restrictions(theirs.database))
     with Lattices(ours) as here, Lattices(theirs) as there:
         if lacking := there.items() - here.items():
             with here.transaction():

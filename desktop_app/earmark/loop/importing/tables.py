@@ -12,6 +12,7 @@ from earmark.corpus.records import FLAG, FLAGGED, TRANSCRIPT, TRANSLATION, Item,
 from earmark.errors import EarmarkError
 from earmark.formats.table import LABEL, REPORTED_COLUMNS, SOUND_SET, Row, read_table
 from earmark.formats.table_cells import guarded
+from earmark.loop.backups.table import RESTRICTED
 from earmark.loop.exporting.tables import CHANNEL, REMARK_COLUMNS
 from earmark.loop.importing.intake import Intake, check_count
 from earmark.loop.importing.label_names import folded, known_set, share_known
@@ -163,6 +164,11 @@ def _spoken(intake: Intake, path: Path, row: Row, audio: Path, kind: Kind) -> Ar
     item = Item(
         span_id(kind, recording.id, channel, start, end), recording.id, start, end, channel, kind=kind
     )
+    # A backup's table. An export has the author too, and any such column in it is the user's own.
+    if RESTRICTED in row.extra and _ORIGIN in row.extra and "text_author" not in row.extra:
+        if row.extra[RESTRICTED]:
+            intake.project.recordings.restrict([recording.id])
+        row = replace(row, extra=row.extra | {RESTRICTED: ""})
     arrival = _arrival(path, row, item)
     texts = {task: _as_stored(intake, item, task, text) for task, text in arrival.texts.items()}
     return replace(arrival, recording=recording, texts=texts)
