@@ -66,7 +66,7 @@ class Shelved(Features):
         return self._frames
 
     @property
-    def values(self) -> np.ndarray:  # type: ignore[override]
+    def values(self) -> np.ndarray:
         if features := self._cache.get(self._key):
             return features.values
         raise EarmarkError(f"The cache in {self._cache.folder} was deleted while in use; nothing is lost.")
