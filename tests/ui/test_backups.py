@@ -1,6 +1,7 @@
 import shutil
+from pathlib import Path
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QTableView
 
 from earmark.corpus.project import DATABASE_NAME
 from earmark.loop.backups.making import back_up
@@ -18,17 +19,23 @@ def back_up_now(user):
     QApplication.processEvents()
 
 
+def chosen_backup(user):
+    return user.dialog().findChild(QTableView).currentIndex().siblingAtColumn(1).data()
+
+
 def test_restore_goes_back_and_keeps_the_present(desk):
     folder = desk.view.project.folder
     desk.enter("first")
     back_up_now(desk)
     desk.enter("second")
     desk.choose("Restore from a backup")
-    assert "1 transcript (" in desk.dialog().list.currentItem().text()
+    assert "1 transcript (" in chosen_backup(desk)
     desk.push("Restore")
     desk.wait(lambda: "Restored the backup" in desk.reads())
     assert transcripts(folder) == ["first"]
-    assert backups_of(folder)[0].transcribed == 2
+    kept = backups_of(folder)[0]
+    assert kept.transcribed == 2
+    assert f"restore the one marked “{kept.occasion}”" in desk.reads()
 
 
 def test_closing_backs_up_and_damage_found_on_opening_offers_it(desk):
@@ -41,18 +48,27 @@ def test_closing_backs_up_and_damage_found_on_opening_offers_it(desk):
         desk.window.open_project(folder)
         assert not desk.view
         assert cause in desk.reads(desk.dialog())
-        assert "1 transcript (" in desk.dialog().list.currentItem().text()
+        assert "1 transcript (" in chosen_backup(desk)
         desk.push("Cancel")
 
 
-def test_an_unplugged_drive_is_mentioned_once(desk, tmp_path):
+def test_an_unplugged_drive_is_mentioned_once(desk, tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
     (tmp_path / "stick").mkdir()
     desk.choose("Second drive")
     assert "restricted recordings too" in desk.reads(desk.dialog())
     desk.push("Choose a folder")
     with desk.qtbot.waitSignal(desk.window.backups.ended, timeout=60_000):
         desk.pick(tmp_path / "stick")
+    assert "this computer's own disk" in desk.reads(desk.dialog())
+    desk.push("Close")
+    desk.choose("Second drive")
+    assert "it is plugged in" in desk.reads(desk.dialog())
+    desk.push("Close")
     (tmp_path / "stick").rename(tmp_path / "drawer")
+    desk.choose("Second drive")
+    assert "is not plugged in" in desk.reads(desk.dialog())
+    desk.push("Close")
     back_up_now(desk)
     desk.wait(lambda: "is not plugged in" in desk.reads())
     desk.view.notices.withdraw("backup")
@@ -67,6 +83,7 @@ def test_an_unplugged_drive_is_mentioned_once(desk, tmp_path):
 def test_a_backup_file_becomes_a_project_of_its_own(user, tmp_path):
     backup = finish(back_up(make_project(tmp_path, rows=3))).newest
     user.choose("Restore from a backup")
+    user.push("Choose the file")
     user.pick(backup.path)
     user.pick(tmp_path / "again")
     user.wait(lambda: user.view and user.view.hand.card)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import chain, count
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, Qt, qVersion
+from PySide6.QtCore import QSize, QStandardPaths, Qt, qVersion
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QPlainTextEdit, QPushButton, QWidget
 
 from earmark import __version__
@@ -24,6 +24,10 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(520)
+
+    def sizeHint(self) -> QSize:
+        """Otherwise Qt makes room for the text as it would wrap in a narrower dialog."""
+        return super().sizeHint().expandedTo(self.minimumSize())
 
     def present(self, *parts: Part, buttons: list[QPushButton], aside: QWidget | None = None) -> None:
         """The last button is the default. `aside` shares their row."""

@@ -9,7 +9,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from earmark.corpus.backup_file import BACKUPS, Backup
+from earmark.corpus.backup_file import BACKUPS, BEFORE_RESTORE, Backup
 from earmark.corpus.database import DamagedDatabaseError
 from earmark.corpus.project import DATABASE_NAME, NoProjectError, Project, folder_of, is_project
 from earmark.errors import EarmarkError, UnwritableError, explain
@@ -121,9 +121,8 @@ class MainWindow(QMainWindow):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.setDropAction(
-                Qt.DropAction.CopyAction
-            )  # never a move, or the source would delete the files
+            # Never a move, or the source would delete the files.
+            event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
@@ -180,7 +179,9 @@ class MainWindow(QMainWindow):
         def done(restored: "Restored") -> None:
             self.open_project(folder)
             if self.view:
-                self.view.notices.post("restored", restored.summary())
+                undoable = restored.kept and restored.kept.suffix == ".zip"  # not a damaged database
+                undo = f"{restored.headline()} To undo that, restore the one marked “{BEFORE_RESTORE}”."
+                self.view.notices.post("restored", undo if undoable else restored.summary())
 
         def failed(error: Exception) -> None:
             if was_open:
@@ -207,9 +208,7 @@ class MainWindow(QMainWindow):
         dialog.present(label(text, wrap=True), buttons=buttons)
 
     def _enter(self, folder: Path, new: bool, paths: list[Path] | None) -> None:
-        from earmark.ui.project_view import (
-            ProjectView,
-        )  # the plots and the audio libraries are slow to import
+        from earmark.ui.project_view import ProjectView  # the plots and audio libraries are slow to import
 
         project = Project(folder)
         try:

@@ -42,15 +42,18 @@ def choose_second_drive(folder: Path | None) -> None:
         partial.write_text(json.dumps({"computer": computer, "folder": str(folder or "")}), "utf-8")
 
 
-def folder_on_drive(project: Path) -> Path | None:
-    """None unless the very drive is there: another stick may get its letter, and must not get the work.
-
-    It goes by the project's place, so that two copies of one project never thin out each other's backups.
-    """
-    drive, computer = second_drive(), _choice().get("computer", "")
+def is_plugged_in() -> bool:
+    """Whether the very drive is there: another stick may get its letter, and must not get the work."""
+    drive = second_drive()
     with suppress(OSError):
-        if drive and _mark(drive, computer).exists():
-            return drive / SHELF / f"{project.name} {digest(computer, project)[:6]}"
+        return bool(drive and _mark(drive, _choice().get("computer", "")).exists())
+    return False
+
+
+def folder_on_drive(project: Path) -> Path | None:
+    """It goes by the project's place, so two copies of one project never thin out each other's backups."""
+    if (drive := second_drive()) and is_plugged_in():
+        return drive / SHELF / f"{project.name} {digest(_choice().get('computer', ''), project)[:6]}"
     return None
 
 
