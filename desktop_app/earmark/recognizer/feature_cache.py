@@ -21,7 +21,7 @@ import numpy as np
 from earmark.errors import EarmarkError
 from earmark.seal import sealed
 
-_VERSION = b"1"  # change it with any encoder's output, and features of the old kind are no longer found
+_VERSION = b"1"  # change it if an encoder's output changes by more than rounding: all is then encoded again
 _SHARD_BYTES = 1 << 28  # far below the 4 GB that a FAT32 stick allows
 _FIELDS = struct.Struct("<16sQIII")  # key digest, offset, frames, width, checksum of the data
 _ENTRY_BYTES = _FIELDS.size + 4  # and their own checksum
