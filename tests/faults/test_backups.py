@@ -355,6 +355,14 @@ def test_the_drive_alone_gives_the_project_back(drive, tmp_path, monkeypatch, ru
         assert (len(lattices.items()), background_of(project).sentences) == (2, ["Once upon a time."])
 
 
+def test_recordings_put_among_the_originals_stay_off_the_drive(folder, drive, tmp_path):
+    (tmp_path / "story.txt").write_text("Once upon a time.")
+    bring(folder, tmp_path / "story.txt")
+    (folder / "originals" / "ceremony.wav").write_text("restricted")
+    assert not work(folder, "wa").drive_problem
+    assert [path.read_text() for path in drive.rglob("originals/*")] == ["Once upon a time."]
+
+
 def test_importing_the_whole_drive_passes_over_the_backups(folder, drive):
     work(folder, "wa")
     (drive / "story.txt").write_text("Once upon a time.")

@@ -9,6 +9,7 @@ from earmark.corpus.database import Database
 from earmark.corpus.project import Project
 from earmark.errors import EarmarkError
 
+LATTICES_NAME = "lattices.sqlite"
 _VERSION = 1
 _TABLES = (
     """CREATE TABLE IF NOT EXISTS lattices (
@@ -23,7 +24,7 @@ class Lattices:
     """Open it in a `with` block. Until something is stored there is no file, and it reads as empty."""
 
     def __init__(self, project: Project) -> None:
-        self.path = project.folder / "originals" / "lattices.sqlite"
+        self.path = project.folder / "originals" / LATTICES_NAME
         self._project = project
         self._database: Database | None = None
 

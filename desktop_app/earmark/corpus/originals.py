@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,11 @@ from typing import Any
 
 from earmark.atomic import atomic_path
 from earmark.corpus.database import Database
+
+
+def is_kept_copy(path: Path) -> bool:
+    """People put files of their own, such as recordings, into a folder called `originals`."""
+    return bool(re.fullmatch(r"[0-9a-f]{20}\.[a-z]+", path.name)) and path.is_file()
 
 
 @dataclass(frozen=True)

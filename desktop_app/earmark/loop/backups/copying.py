@@ -8,6 +8,8 @@ from pathlib import Path
 from earmark.atomic import atomic_path, copy_whole, sweep
 from earmark.corpus.backup_file import Backup
 from earmark.corpus.database import DamagedDatabaseError, Database
+from earmark.corpus.lattices import LATTICES_NAME
+from earmark.corpus.originals import is_kept_copy
 from earmark.errors import EarmarkError
 from earmark.progress import Job, Progress
 
@@ -27,15 +29,15 @@ def copy_backup(backup: Backup, folder: Path) -> None:
 def copy_originals(source: Path, target: Path, replace_lattices: bool = True) -> Job[None]:
     """Between the `originals` of two folders. But for the lattices, a file's name stands for its contents."""
     sweep(target / "originals")
-    for path in sorted((source / "originals").glob("[!.]*")):
+    for path in sorted((source / "originals").glob("*")):
         copy = target / "originals" / path.name
         yield Progress("Copying the imported files")
-        if path.suffix == ".sqlite":
+        if path.name == LATTICES_NAME:
             if not copy.exists() or (replace_lattices and _revision(copy) != _revision(path)):
                 with closing(Database(path)) as lattices, atomic_path(copy) as partial:
                     lattices.copy_to(partial)
                     lattices.check_whole(partial)
-        elif path.is_file() and path.suffix != ".sqlite-journal" and not copy.exists():
+        elif is_kept_copy(path) and not copy.exists():
             copy_whole(path, copy)
 
 
