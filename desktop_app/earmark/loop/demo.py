@@ -13,7 +13,8 @@ from earmark.formats.table import read_table
 from earmark.loop.batches import ranked, within
 from earmark.loop.checking import with_checks
 from earmark.loop.desk import Desk
-from earmark.loop.importing.run import ImportOptions, import_paths
+from earmark.loop.importing.options import ImportOptions
+from earmark.loop.importing.run import import_paths
 from earmark.loop.settings import change_settings, settings_of
 from earmark.loop.tasks import task_of
 from earmark.progress import Job

@@ -2,7 +2,7 @@
 
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT, Kind
-from earmark.loop.labels.recipes import recipe_of
+from earmark.loop.labels.recipes import hears
 from earmark.loop.tasks import uses_lattices
 
 
@@ -14,6 +14,4 @@ def has_speech_to_transcribe(project: Project) -> bool:
 def needs_encoder(project: Project, task: str) -> bool:
     if task == TRANSCRIPT:
         return has_speech_to_transcribe(project) and not uses_lattices(project)
-    label_set = project.label_sets.get(task)
-    recipe = recipe_of(label_set)
-    return recipe.features == "encoder" if label_set.of_sounds else recipe.views == "sound"
+    return hears(project.label_sets.get(task))

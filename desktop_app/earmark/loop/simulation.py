@@ -31,6 +31,7 @@ from earmark.loop.insights.novelty import discoveries
 from earmark.loop.rounds import Round, open_round
 from earmark.loop.settings import change_settings, settings_of
 from earmark.loop.timeline import Timeline
+from earmark.loop.topics import is_topic
 from earmark.progress import Job
 from earmark.selection.pool import Prediction
 from earmark.selection.strategies import choice
@@ -209,4 +210,4 @@ def _admit(intake: Intake, table: Path) -> Job[dict[str, str]]:
 
 def _topic_only(item: Item) -> dict[str, str]:
     """Other columns, such as a translation, could give the transcript away."""
-    return {name: value for name, value in item.extra.items() if name.lower() == "topic"}
+    return {name: value for name, value in item.extra.items() if is_topic(name)}

@@ -3,8 +3,10 @@
 from earmark.corpus.records import Item
 
 
+def is_topic(column: str) -> bool:
+    return column.lower() == "topic"
+
+
 def topic_of(item: Item) -> str:
     """A table's `topic` column, or else the recording."""
-    return next(
-        (value for name, value in item.extra.items() if name.lower() == "topic"), item.recording or ""
-    )
+    return next((value for name, value in item.extra.items() if is_topic(name)), item.recording or "")

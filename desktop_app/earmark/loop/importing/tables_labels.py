@@ -21,6 +21,7 @@ from earmark.loop.importing.label_names import (
 )
 from earmark.loop.importing.merging import Arrival
 from earmark.loop.importing.origins import how_beside
+from earmark.loop.topics import is_topic
 
 ORIGIN_ENDING = "_origin"  # in an export, after the heading of a column of labels
 _ORIGINS = {How.ACCEPTED.value: How.ACCEPTED, How.CORRECTED.value: How.CORRECTED} | dict.fromkeys(
@@ -38,7 +39,7 @@ def is_machine_column(name: str) -> bool:
 
 def stays_a_column(name: str) -> bool:
     """The recogniser reads a `topic` column too."""
-    return folded(name) == "topic"
+    return is_topic(folded(name))
 
 
 def stated_how(
