@@ -75,6 +75,14 @@ def show_error(parent: QWidget | None, error: BaseException, title: str = "That 
     )
 
 
+def tell_error(parent: QWidget, error: Exception, tell: Callable[[str], object]) -> None:
+    """A fault in the input is told in place. Only a fault in Earmark itself gets a dialog."""
+    if isinstance(error, EarmarkError | OSError):
+        tell(explain(error))
+    else:
+        show_error(parent, error)
+
+
 def log_fault(error: BaseException) -> None:
     _FAULTS.appendleft(f"{now()}\n{''.join(traceback.format_exception(error))}")
 

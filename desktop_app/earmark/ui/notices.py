@@ -5,8 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from earmark.errors import EarmarkError, explain
-from earmark.ui.dialogs import MessageDialog, show_error
+from earmark.ui.dialogs import MessageDialog, tell_error
 from earmark.ui.widgets import Panel, button, column, label, row
 
 Offers = Mapping[str, Callable[[], object]]  # a button for each
@@ -58,11 +57,7 @@ class Notices(QWidget):
         self.post(subject, "\n".join([summary, *problems[:_NAMED]]), offers, warning=bool(problems))
 
     def fault(self, subject: str, what: str, error: Exception, offers: Offers | None = None) -> None:
-        """A job fails while the user is typing, so only a fault in Earmark itself gets a dialog."""
-        if isinstance(error, EarmarkError | OSError):
-            self.post(subject, f"{what} {explain(error)}", offers, warning=True)
-        else:
-            show_error(self, error)
+        tell_error(self, error, lambda cause: self.post(subject, f"{what} {cause}", offers, warning=True))
 
     def clear_news(self) -> None:
         """Once the user is back at work, what only told them something gives the desk its room back."""

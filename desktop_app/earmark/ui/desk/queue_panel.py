@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -10,11 +10,11 @@ from earmark.corpus.records import TRANSCRIPT, Kind, Recording
 from earmark.loop.desk import Entry
 from earmark.ui.desk.hand import Hand
 from earmark.ui.desk.recording_meters import RecordingMeters
+from earmark.ui.table import Index
 from earmark.ui.theme import colours, scaled
 from earmark.ui.widgets import Bar, Panel, button, column, heading, label, row, tooltip
 from earmark.ui.wording import clock, length_of, name_of, sound_in_word
 
-Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 

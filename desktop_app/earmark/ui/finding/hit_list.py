@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from earmark.loop.finding.hits import Hit, Marked
 from earmark.loop.finding.table import recording_of
-from earmark.ui.desk.queue_panel import Index
 from earmark.ui.finding.fields import open_on_click
+from earmark.ui.table import Index
 from earmark.ui.theme import colours, scaled
 from earmark.ui.widgets import tooltip
 from earmark.ui.wording import clock, qt_length

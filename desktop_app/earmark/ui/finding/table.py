@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QAbstractItemView, QComboBox, QHeaderView, QTableV
 from earmark.corpus.project import Project
 from earmark.corpus.records import How
 from earmark.loop.finding.table import COLUMNS, SHOWN, Arrangement, Row, arrange, read_rows, recording_of
-from earmark.ui.desk.queue_panel import Index
 from earmark.ui.finding.fields import TextField, open_on_click
 from earmark.ui.jobs import Latest
+from earmark.ui.table import Index
 from earmark.ui.theme import colours
 from earmark.ui.widgets import column, label, row, tooltip
 from earmark.ui.wording import clock

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QLineEdit, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from earmark.corpus.label_sets import LabelSet
-from earmark.ui.desk.queue_panel import Index
 from earmark.ui.labels.class_names import matching, number_keys
+from earmark.ui.table import Index
 from earmark.ui.theme import colours, scaled
 from earmark.ui.widgets import column
 

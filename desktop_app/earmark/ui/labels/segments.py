@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QTab
 
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT
-from earmark.errors import EarmarkError, explain
 from earmark.loop.background import seed_of
 from earmark.loop.importing.annotations import TierPreview
 from earmark.loop.importing.tables import possible_label_columns
@@ -17,7 +16,7 @@ from earmark.loop.labels.patterns import count_matches
 from earmark.loop.labels.segments import segments_from_alignment, segments_from_table, tiers_in
 from earmark.loop.labels.segments_of_files import segments_from_files
 from earmark.progress import Job
-from earmark.ui.dialogs import Dialog, pick_files, show_error
+from earmark.ui.dialogs import Dialog, pick_files, tell_error
 from earmark.ui.file_field import FileField
 from earmark.ui.jobs import Latest
 from earmark.ui.widgets import button, column, label, row, set_role
@@ -63,10 +62,7 @@ class _Source(QWidget):
         self.changed.emit()
 
     def _failed(self, error: Exception) -> None:
-        if isinstance(error, EarmarkError | OSError):
-            self._say(explain(error), "fault")
-        else:
-            show_error(self, error)
+        tell_error(self, error, lambda cause: self._say(cause, "fault"))
 
 
 class _FromTier(_Source):

@@ -6,11 +6,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from earmark.corpus.project import Project
-from earmark.errors import EarmarkError, explain
 from earmark.loop.finding.hits import Hit
 from earmark.loop.finding.search import Searcher
 from earmark.loop.lexicon.hearing import Heard, can_hear, hear_variants
-from earmark.ui.dialogs import show_error
+from earmark.ui.dialogs import tell_error
 from earmark.ui.finding.hit_list import HitList
 from earmark.ui.jobs import JobQueue, Latest, Request
 from earmark.ui.timeline.listening import Listening
@@ -110,10 +109,7 @@ class FoundPanel(QWidget):
         self._failed(error)
 
     def _failed(self, error: Exception) -> None:
-        if isinstance(error, EarmarkError | OSError):
-            self._trouble.setText(explain(error))
-        else:
-            show_error(self, error)
+        tell_error(self, error, self._trouble.setText)
 
     def _show(self) -> None:
         every = self._chosen == self._word

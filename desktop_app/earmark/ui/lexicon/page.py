@@ -6,12 +6,11 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QSpinBox, QWidget
 
 from earmark.corpus.orthography import decomposed
 from earmark.corpus.project import Project
-from earmark.errors import EarmarkError, explain
 from earmark.loop.lexicon.words import MOST_VARIANTS, Word, pronouncer_of, read_words
 from earmark.loop.settings import change_settings, settings_of
 from earmark.phonetics.gestures import Score
 from earmark.phonetics.pronouncing import NoValueError, Pronouncer, Pronunciation
-from earmark.ui.dialogs import Dialog, show_error
+from earmark.ui.dialogs import Dialog, tell_error
 from earmark.ui.finding.fields import TextField
 from earmark.ui.jobs import JobQueue, Latest
 from earmark.ui.lexicon.found import FoundPanel
@@ -174,10 +173,8 @@ class LexiconPage(Dialog):
         if isinstance(error, NoValueError):
             self._lack.setText(error.lack if settings_of(self._project).orthography.ipa else _NO_VALUES)
             self._notice.show()
-        elif isinstance(error, EarmarkError | OSError):
-            self._caption.setText(explain(error))
         else:
-            show_error(self, error)
+            tell_error(self, error, self._caption.setText)
 
     def _set_most(self, most: int) -> None:
         change_settings(self._project, variants=most)

@@ -4,11 +4,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from earmark.errors import EarmarkError, explain
 from earmark.loop.insights.bounds import semi_supervised
 from earmark.loop.insights.measures import Measure
 from earmark.loop.insights.reading import LabelInsights
-from earmark.ui.dialogs import Dialog, show_error
+from earmark.ui.dialogs import Dialog, tell_error
 from earmark.ui.jobs import JobQueue, Request
 from earmark.ui.plots.chart import Chart
 from earmark.ui.progress import label_views, views
@@ -55,6 +54,5 @@ class LabelProgressDialog(Dialog):
         self._jobs.overtake(self._request)
 
     def _failed(self, error: Exception) -> None:
-        self.bounds.say(explain(error) if isinstance(error, EarmarkError) else "")
-        if not isinstance(error, EarmarkError):
-            show_error(self, error)
+        self.bounds.say("")
+        tell_error(self, error, self.bounds.say)

@@ -9,7 +9,6 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QObject,
-    QPersistentModelIndex,
     Qt,
 )
 from PySide6.QtGui import QColor
@@ -18,12 +17,12 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
 from earmark.corpus.project import Project
 from earmark.ui.dialogs import Dialog
 from earmark.ui.recordings.rows import Row
+from earmark.ui.table import Index
 from earmark.ui.theme import colours
 from earmark.ui.widgets import button, label, row, tooltip
 from earmark.ui.wording import amount, clock
 from earmark.wording import counted
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 NAME, LENGTH, PROGRESS, AUDIO, RESTRICTED = range(5)

@@ -9,12 +9,11 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from earmark.corpus.orthography import Orthography
-from earmark.errors import EarmarkError, explain
 from earmark.loop.alphabet import Letter, without_circles
 from earmark.loop.respelling import Done, preview, respell, undo_respelling
 from earmark.loop.spelling_rule import Match, Rule
 from earmark.ui.conflicts import differences
-from earmark.ui.dialogs import Dialog, show_error
+from earmark.ui.dialogs import Dialog, tell_error
 from earmark.ui.jobs import Latest
 from earmark.ui.table import Column, Table
 from earmark.ui.widgets import button, label, row, set_role
@@ -77,10 +76,7 @@ class Rewriting(Dialog):
         self.ended.emit(None)
 
     def _complain(self, error: Exception) -> None:
-        if isinstance(error, EarmarkError | OSError):
-            self._say(explain(error), "fault")
-        else:
-            show_error(self, error)
+        tell_error(self, error, lambda cause: self._say(cause, "fault"))
 
 
 class RespellDialog(Rewriting):
