@@ -14,9 +14,11 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import psutil
 
 from earmark.corpus.project import Project
@@ -32,6 +34,7 @@ from earmark.recognizer.encoder_catalog import BUILT_IN_ENCODER, DEFAULT_ENCODER
 from tests.benchmarks.scale_projects import table_of
 from tests.benchmarks.scale_window import between, clocks, peak_megabytes
 
+EXPORT_SECONDS = 8
 ROWS = {
     "import": ("Importing the table, s", ""),
     "import memory": ("Peak memory of the import, MB", "2,000"),
@@ -48,7 +51,7 @@ ROWS = {
     "round memory": ("Peak memory of the worker in that session, MB", "2,000"),
     "idle memory": ("Peak memory of the worker through all idle passes, MB", "2,000"),
     "tsv": ("Exporting a table, s", ""),
-    "eaf": ("Exporting ELAN files, s", ""),
+    "eaf": (f"Exporting ELAN files with drafts, s (estimated after {EXPORT_SECONDS} s)", ""),
     "features": ("Features, MB per hour", ""),
     "copies": ("Features at other speeds, MB per hour", ""),
     "drafts": ("Drafts and their frames, MB per hour", ""),
@@ -110,6 +113,23 @@ def in_window(scratch, scene, *paths):
     return json.loads(result.read_text())
 
 
+def export_time(folder, target, name):
+    """One that writes a file for each recording is stopped after a while, and the rest is estimated."""
+    me = psutil.Process()
+    before, writing = clocks(me), None
+    with closing(export(folder, target, name)) as job:
+        for progress in job:
+            now = clocks(me)
+            if progress.stage == "Writing the files":
+                writing = writing or now
+                if progress.done and between(writing, now)[1] > EXPORT_SECONDS:
+                    scale = progress.total / progress.done
+                    return np.add(
+                        between(before, writing), np.multiply(between(writing, now), scale)
+                    ).tolist()
+    return between(before, clocks(me))
+
+
 def measure(folder, hours, table, scratch):
     (scratch / "encoders").symlink_to(home() / "encoders")
     create(scratch / "new", hours)
@@ -117,10 +137,8 @@ def measure(folder, hours, table, scratch):
     copy = shutil.copytree(folder, scratch / "copy", ignore=shutil.ignore_patterns("features", "backups"))
     with Project(folder) as project, Project(copy) as copied:
         change_settings(copied, features_folder=str(features_folder(project)))
-    for name, target in (("tsv", "table.tsv"), ("eaf", "elan")):
-        before = clocks(psutil.Process())
-        finish(export(copy, scratch / target, name))
-        figures[name] = between(before, clocks(psutil.Process()))
+    figures["tsv"] = export_time(copy, scratch / "table.tsv", "tsv")
+    figures["eaf"] = export_time(copy, scratch / "elan", "eaf")
     return figures | in_window(scratch, "working", copy)
 
 

@@ -29,6 +29,13 @@ def clocks(*processes):
     return time.monotonic(), sum(sum(process.cpu_times()[:2]) for process in processes)
 
 
+def workers_clocks():
+    """A worker that is slow to give way is replaced, so those that have ended count too."""
+    me = psutil.Process()
+    wall, living = clocks(*me.children())
+    return wall, living + sum(me.cpu_times()[2:4])
+
+
 def main_thread():
     return time.monotonic(), time.thread_time()
 
@@ -73,20 +80,21 @@ class User:
         self.figures["open"] = between(self.started, clocks(self.me))
         view, jobs, landed, finished = self.window.view, self.window.shell.training, [], []
         view.trainer.landed.connect(landed.append)
-        view.hand.batch_finished.connect(lambda: finished.append(clocks(worker_of(jobs))))
+        view.hand.batch_finished.connect(lambda: finished.append(workers_clocks()))
         self.feel_pulse()
+        self.browse()
         self.wait(lambda: landed, "the worker")
         while not finished:  # idle passes go on meanwhile, and must give way
             self.transcribe()
-        worker = worker_of(jobs)
-        landed.clear()
-        self.wait(lambda: any(outcome.trained for outcome in landed), "the round")
-        self.figures["round"] = between(finished[0], clocks(worker))
-        self.browse()
+        self.wait(lambda: landed[-1].trained and landed[-1].model.number > 1, "the round")
+        self.figures["round"] = between(finished[0], workers_clocks())
+        view.settings._apply(unit="stretch")
+        view.hand.rerank()
+        self.transcribe()
         self.figures["stall"] = self.longest_stall()
         self.figures["enter"] = [max(each) for each in zip(*self.enters, strict=True)]
         self.figures["window memory"] = peak_megabytes(self.me)
-        self.figures["round memory"] = peak_megabytes(worker)
+        self.figures["round memory"] = peak_megabytes(worker_of(jobs))
 
     def browse(self):
         view = self.window.view
@@ -106,8 +114,6 @@ class User:
         self.wait(lambda: self.dialog()._insights, "the curve")
         self.dialog().reject()
         view.desk.show_list(view.desk.queue)
-        view.settings._apply(unit="stretch")
-        self.transcribe()
 
     def dialog(self):
         return next(each for each in self.window.findChildren(QDialog) if each.isVisible())
@@ -117,12 +123,13 @@ class User:
 
         view = self.window.view
         item = view.hand.card.item
-        view.editor.box.setPlainText("")
+        self.window.activateWindow()
+        view.editor.box.setFocus()
         view.editor.box.insertPlainText(item.extra["script"])
         pause(0.3)
         pressed = main_thread()
         QTest.keyClick(view.editor.box, Qt.Key.Key_Return)
-        assert view.hand.card.item != item
+        assert view.hand.card.item != item, view.editor.message.text()
         self.drawn()
         self.enters.append(between(pressed, main_thread()))
 
@@ -160,6 +167,8 @@ def main():
 
     def play():
         window = next(each for each in application.topLevelWidgets() if each.isVisible())
+        window.activateWindow()
+        window.shell.preferences.set_value("prefill", "never")  # a draft would have to be heard to its end
         sys.excepthook = sys.__excepthook__
         try:
             user = User(window, float(started))

@@ -97,6 +97,11 @@ class ConfusionNetwork:
         rows = [(slot.start, slot.end, slot.alternatives, slot.chosen) for slot in self.slots]
         return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
 
+    @staticmethod
+    def alternatives_in(text: str) -> list[list[tuple[str, float]]]:
+        """By slot, straight from `to_json`'s text, for reading networks in bulk."""
+        return [row[2] for row in json.loads(text)]
+
     @classmethod
     def from_json(cls, text: str) -> ConfusionNetwork:
         return cls(

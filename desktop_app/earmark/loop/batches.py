@@ -1,6 +1,7 @@
 """Which items come next: a strategy's ranking, in the project's unit and from the audio still on offer."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, groupby, islice
 
 from earmark.corpus.project import Project
@@ -70,7 +71,8 @@ def pool_of(project: Project, task: str) -> Job[list[Item]]:
 
 def ranked_quickly(project: Project, task: Task) -> Iterator[Pick]:
     """The ranking that the last round left, then an order that needs no model. For the window."""
-    offer = _Offer(project, task)
+    # The stored ranking has shared out the periods already, so only forgetting needs the timeline.
+    offer = _Offer(project, replace(task, dynamic=task.dynamic and settings_of(project).forget_days > 0))
 
     def still_open(members: Sequence[Item]) -> list[Item]:
         among = (item.id for item in members if item.id not in offer.forgotten)

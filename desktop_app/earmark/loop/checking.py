@@ -36,8 +36,8 @@ def with_checks(
     open_checks, answers, checked = project.checks.standing(task.name)
     answers += len(queued)
     checked += sum(item in queued for item in open_checks)
-    waiting = project.items.some(item for item in open_checks if item not in queued)
-    asked, in_place = set(order) - waiting.keys(), _asked_in_place(project, task.name)
+    waiting = {item for item in open_checks if item not in queued}
+    asked, in_place = set(order) - waiting, _asked_in_place(project, task.name)
     layout = None
 
     def due(coming: int) -> bool:
@@ -55,7 +55,7 @@ def with_checks(
         for _ in stretch:
             if due(len(stretch)) and (check := next(turns, None)):
                 ask(check)
-                yield Pick(waiting[check], CHECK_REASON)
+                yield Pick(project.items.get(check), CHECK_REASON)
         answers += len(stretch)
         if not stretch[0].stretch:
             yield from stretch
@@ -69,7 +69,7 @@ def with_checks(
                 ask(item.id)
                 in_place.add(item.id)
                 yield replace(stretch[0], item=item, reason=IN_PLACE_REASON)
-    yield from (Pick(waiting[check], CHECK_REASON) for check in turns)
+    yield from (Pick(project.items.get(check), CHECK_REASON) for check in turns)
 
 
 def by_stretch(picks: Iterable[Pick]) -> Iterator[list[Pick]]:

@@ -1,9 +1,10 @@
 """Starting the window."""
 
+import ctypes
 import gc
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import TracebackType
 
@@ -15,8 +16,11 @@ from earmark.ui.preferences import Preferences
 from earmark.ui.theme import apply_theme
 from earmark.ui.window import MainWindow
 
+_M_ARENA_MAX = -8
+
 
 def run(project: Path | None = None, demo: bool = False) -> int:
+    _share_one_heap()
     application = QApplication.instance() or QApplication(sys.argv[:1])
     assert isinstance(application, QApplication)
     application.setApplicationName("Earmark")
@@ -81,6 +85,13 @@ def collecting_on_main_thread() -> Iterator[None]:
         timer.stop()
         gc.unfreeze()
         gc.enable()
+
+
+def _share_one_heap() -> None:
+    """Otherwise glibc gives each thread a heap, and every one keeps the most that it has ever held."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # another C library
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def hand_over_quickly() -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from sys import intern
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -53,7 +54,7 @@ def recording_of(listed: Listed) -> str:
 
 def place_of(listed: Listed) -> tuple[str, str, float]:
     """To sort by, with tape2 before tape10."""
-    return _counting(recording_of(listed)), listed.path, listed.start
+    return _counting(recording_of(listed)), intern(listed.path), listed.start
 
 
 @lru_cache(1024)

@@ -60,6 +60,13 @@ def weight_of(cost: float) -> float:
     return math.exp(-NATS_PER_SWAP * cost)
 
 
+def possible_relatives(pronouncer: Pronouncer, word: str, known: Collection[str]) -> set[str]:
+    """The few of `known` that `relatives` has any use for."""
+    alike = extract(word, known, scorer=distance, score_cutoff=_FURTHEST, limit=None)
+    variants = pronouncer.spellings(word) if pronouncer.makings(word) is not None else {}
+    return {text for text, _, _ in alike} | (variants.keys() & known)
+
+
 def relatives(pronouncer: Pronouncer, word: str, known: Collection[str], tries: int) -> list[Relative]:
     """The known words that are its variants, or that it is a variant of; the nearest first.
 
