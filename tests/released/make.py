@@ -15,6 +15,7 @@ from earmark.corpus import schema
 from earmark.corpus.project import Project
 from earmark.corpus.records import NOTE, TRANSCRIPT
 from earmark.formats.table import write_table
+from earmark.loop.backups.restoring import backups_of
 from earmark.loop.curve import curve_of
 from earmark.loop.desk import Desk
 from earmark.loop.editing import recutting
@@ -51,6 +52,30 @@ def human_work(project):
     return json.loads(json.dumps(found))
 
 
+def label_tables(folder, rows):
+    calls = [("calls.ogg", row.start, row.end, row.extra["label"]) for row in rows[:15]]
+    write_table(folder / "call.tsv", ["audio", "start", "end", "call"], calls)
+    earmark("import", folder / "project", folder / "call.tsv", "--label-column", "call")
+    write_table(folder / "texts.tsv", ["text"], [[row.text] for row in rows])
+    sounds = [
+        ("calls.ogg", at, at + 0.1, name) for r in rows for at, name in [(r.start + 0.5, "S"), (r.end, "s")]
+    ]
+    write_table(folder / "sounds.tsv", ["audio", "start", "end", "label"], sounds)
+    earmark("segments", folder / "project", folder / "sounds.tsv", "--label-set", "sound")
+    with Project(folder / "project") as project:
+        project.label_sets.rename_class(project.label_sets.require("sound").task, "s", "pause")
+    return {"call": "texts.tsv", "sound": "sounds.tsv"}
+
+
+def label_model(folder, name, table):
+    earmark("train", folder / "project", "--label-set", name)
+    earmark(
+        "export", folder / "project", folder / f"{name}.earmark", "--format", "model", "--label-set", name
+    )
+    rows = earmark("label", folder / f"{name}.earmark", folder / table)
+    return {"table": table, "guesses": [[row["label"], row["confidence"]] for row in rows]}
+
+
 def fill(folder):
     rows = [row for row in demo_rows() if row.audio.name == "calls01.ogg"]
     shutil.copy(rows[0].audio, folder / "calls.ogg")
@@ -71,16 +96,19 @@ def fill(folder):
     quick = ("--encoder", "log-mel", "--set", "effort=0.3", "--set", "self_training=off")
     earmark("train", folder / "project", *quick)
     earmark("export", folder / "project", folder / "speech.earmark", "--format", "model")
+    labels = {name: label_model(folder, name, table) for name, table in label_tables(folder, rows).items()}
     with Project(folder / "project") as project:
         assert project.models.all(TRANSCRIPT)
         work = human_work(project)
     drafts = earmark("transcribe", folder / "speech.earmark", folder / "calls.tsv")
-    return {"work": work, "drafts": [draft["text"] for draft in drafts]}
+    return {"work": work, "drafts": [draft["text"] for draft in drafts], "labels": labels}
 
 
 if __name__ == "__main__":
     with TemporaryDirectory(prefix="earmark-") as scratch:
         expected = fill(Path(scratch))
         Path(scratch, "expected.json").write_text(json.dumps(expected, indent=1))
-        shutil.rmtree(Path(scratch, "project", "cache"))
+        shutil.copy(backups_of(Path(scratch, "project"))[0].path, Path(scratch, "backup.zip"))
+        for part in ("cache", "backups"):
+            shutil.rmtree(Path(scratch, "project", part))
         print(shutil.make_archive(str(Path(__file__).with_name(f"format-{schema.VERSION}")), "zip", scratch))

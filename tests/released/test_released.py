@@ -11,16 +11,20 @@ from earmark.cli.main import main
 from earmark.corpus import schema
 from earmark.corpus.lattices import Lattices
 from earmark.corpus.project import Project
-from earmark.loop.rounds import retrain
+from earmark.loop.rounds import open_round, retrain
 from earmark.progress import finish
 from tests.factories import bring, transcripts
 from tests.released.make import human_work
 
 
+def unpacked(version, folder):
+    shutil.unpack_archive(Path(__file__).with_name(f"format-{version}.zip"), folder)
+    return folder, json.loads((folder / "expected.json").read_text())
+
+
 @pytest.fixture(params=range(1, schema.VERSION + 1))
 def stored(request, tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name(f"format-{request.param}.zip"), tmp_path)
-    return tmp_path, json.loads((tmp_path / "expected.json").read_text())
+    return unpacked(request.param, tmp_path)
 
 
 def test_a_project_keeps_all_its_work_and_its_models(stored):
@@ -30,8 +34,10 @@ def test_a_project_keeps_all_its_work_and_its_models(stored):
         with Lattices(project) as lattices:
             assert len(lattices.items()) == 1
     for task in expected["work"]["curves"]:
-        outcome = finish(retrain(folder / "project", task))
-        assert (outcome.model.number, outcome.trained, outcome.problems) == (1, False, ())
+        with open_round(folder / "project", task) as work:
+            assert work.drafting_model()
+    outcome = finish(retrain(folder / "project"))
+    assert (outcome.model.number, outcome.trained, outcome.problems) == (1, False, ())
 
 
 def test_a_colleague_can_merge_a_project(stored):
@@ -50,3 +56,23 @@ def test_a_model_file_drafts_as_it_did(stored, capsys):
         " ".join(expected["drafts"]),
     )
     assert Levenshtein.normalized_distance(now, then) < 0.05  # processors round differently
+
+
+def test_label_models_guess_as_they_did(tmp_path, capsys):
+    for version in range(2, schema.VERSION + 1):
+        folder, expected = unpacked(version, tmp_path / str(version))
+        assert set(expected["labels"]) == {"call", "sound"}
+        for name, then in expected["labels"].items():
+            assert (
+                main(["label", str(folder / f"{name}.earmark"), str(folder / then["table"]), "--json"]) == 0
+            )
+            now = [[row["label"], row["confidence"]] for row in json.loads(capsys.readouterr().out)]
+            assert now == [[label, pytest.approx(sure, abs=0.02)] for label, sure in then["guesses"]]
+
+
+@pytest.mark.parametrize("version", range(2, schema.VERSION + 1))
+def test_a_backup_restores_every_answer(tmp_path, version):
+    folder, expected = unpacked(version, tmp_path)
+    assert main(["restore", str(folder / "again"), str(folder / "backup.zip")]) == 0
+    with Project(folder / "again") as project:
+        assert human_work(project)["answers"] == expected["work"]["answers"]
