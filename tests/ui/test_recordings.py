@@ -21,7 +21,8 @@ def test_moved_audio_is_located_from_its_message_and_restricted_from_the_list(us
     cell = dialog.table.visualRect(dialog.model.index(0, RESTRICTED))
     user.click(dialog.table.viewport(), QPoint(cell.left() + 10, cell.center().y()))
     assert user.view.project.recordings.restricted() == {user.item.recording}
-    user.push("Close")
+    with user.qtbot.waitSignal(user.window.backups.ended, timeout=60_000):
+        user.push("Close")
 
     user.push("Locate", user.editor)
     user.pick(tmp_path / "stick")

@@ -23,7 +23,7 @@ class NoValueError(EarmarkError):
         self.lack = lack  # names the letters
 
     def __str__(self) -> str:
-        return f"{self.lack.removesuffix('.')}; give values in the window, under Edit > Orthography and font."
+        return f"{self.lack.removesuffix('.')}; give values in the window, under Edit ▸ Orthography and font."
 
 
 @dataclass(frozen=True)

@@ -215,6 +215,7 @@ class MainWindow(QMainWindow):
             view = self.view = ProjectView(project, self.shell)
             self.shell.preferences.remember(project.folder)
             self.backups.enter(project.folder, view.notices)
+            view.recordings.reviewed.connect(self.backups.back_up)
             self._pages.addWidget(view)
             self._show_page()
             view.start(new, paths)

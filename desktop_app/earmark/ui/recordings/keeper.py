@@ -19,6 +19,7 @@ from earmark.wording import counted
 
 class RecordingKeeper(QObject):
     relinked = Signal()
+    reviewed = Signal()  # the list was closed, and restrictions may have changed
     listed = Signal(object)  # a signal, since the dialog may have closed by then
 
     def __init__(self, page: QWidget, project: Project, shell: Shell, notices: Notices) -> None:
@@ -34,7 +35,9 @@ class RecordingKeeper(QObject):
         pick_folder(over or self._page, "The folder that the recordings are in now", self._relink)
 
     def _show(self) -> None:
-        self.listed.connect(RecordingsDialog(self._page, self._project, self.locate).show_rows)
+        dialog = RecordingsDialog(self._page, self._project, self.locate)
+        dialog.finished.connect(self.reviewed)
+        self.listed.connect(dialog.show_rows)
         self._list()
 
     def _list(self) -> None:
