@@ -8,7 +8,9 @@ from typing import Any, Self
 
 from earmark.corpus.database import CacheDatabase
 from earmark.corpus.project import Project
+from earmark.corpus.records import is_label
 from earmark.errors import EarmarkError
+from earmark.loop.labels.guesses import up_to_date
 from earmark.selection.pool import Pick, Prediction
 
 _TABLES = (
@@ -25,6 +27,8 @@ class Predictions:
 
     def __init__(self, project: Project, task: str) -> None:
         self._task = task
+        label_set = project.label_sets.get(task) if is_label(task) else None
+        self._renamed = label_set if label_set and label_set.renames else None
         self._database = CacheDatabase(project.cache_folder / "predictions.sqlite", _TABLES)
 
     def __enter__(self) -> Self:
@@ -70,7 +74,8 @@ class Predictions:
 
     def pages(self) -> Iterator[dict[str, Prediction]]:
         """All of them, some at a time, without their details."""
-        query = f"""SELECT item, value, confidences, scores, model FROM predictions
+        detail = ", detail" if self._renamed else ""  # merged classes are summed from it
+        query = f"""SELECT item, value, confidences, scores, model{detail} FROM predictions
                     WHERE task = ? AND item > ? ORDER BY item LIMIT {_PAGE}"""
         after = ""
         while rows := self._database.rows(query, self._task, after):
@@ -104,7 +109,9 @@ class Predictions:
         found, damaged = {}, []
         for row in rows:
             try:
-                found[row[0]] = _unpacked(*row)
+                stored = _unpacked(*row)
+                if prediction := up_to_date(stored, self._renamed) if self._renamed else stored:
+                    found[row[0]] = prediction
             except (ValueError, TypeError, AttributeError):
                 damaged.append((self._task, row[0]))
         if damaged:
@@ -130,14 +137,12 @@ def _packed(prediction: Prediction) -> str:
     )
 
 
-def _unpacked(
-    item: str, value: str, checked: str, scores: str, model: str, detail: str | None = None
-) -> Prediction:
+def _unpacked(item: str, value: str, checked: str, scores: str, model: str, *detail: str) -> Prediction:
     confidences, *sums = checked.split(";")  # the first release wrote none
     if sums and int(sums[0]) != _checksum(f"{item}{model}{value}{confidences}{scores}"):
         raise ValueError(item)
-    if sums and detail is not None and int(sums[-1]) != _checksum(detail):
+    if sums and detail and int(sums[-1]) != _checksum(*detail):
         raise ValueError(item)
     sure, measured = json.loads(f"[{confidences},{scores}]")
     rival = measured.pop("rival", "")
-    return Prediction(value, sure, measured, detail or "", model, rival=rival)
+    return Prediction(value, list(sure), measured, "".join(detail), model, rival=rival)

@@ -1,7 +1,7 @@
 """A label set's model file: JSON, safetensors and a model card in one zip."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,9 @@ import numpy as np
 import safetensors.numpy
 
 from earmark import __version__
-from earmark.recognizer.model_archive import LABELS, description_of, opened, part, write_archive
+from earmark.corpus.label_sets import LabelSet
+from earmark.formats.typed_json import typed
+from earmark.recognizer.model_archive import LABELS, arrays_in, description_of, opened, write_archive
 
 OF_UTTERANCES, OF_SOUNDS = "labels", "sounds"  # the learners' names
 
@@ -18,10 +20,15 @@ OF_UTTERANCES, OF_SOUNDS = "labels", "sounds"  # the learners' names
 class StoredLabels:
     learner: str
     name: str  # of the label set
-    classes: Sequence[str]
+    classes: Sequence[str]  # one for each output: merged ones share a name, and a dropped one is blank
     labels: int  # how many it learned from
     description: dict[str, Any] = field(default_factory=dict)  # the learner's own JSON
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
+    renames: int = 0  # how many the set had been through
+
+    def named_as_in(self, label_set: LabelSet) -> "StoredLabels":
+        classes = tuple(label_set.now_called(name, self.renames) for name in self.classes)
+        return replace(self, classes=classes, renames=len(label_set.renames))
 
 
 def write_label_model(stored: StoredLabels, path: Path) -> None:
@@ -36,13 +43,15 @@ def read_label_model(path: Path) -> StoredLabels:
         found = description_of(archive, LABELS)
         if found["learner"] not in (OF_UTTERANCES, OF_SOUNDS):
             raise ValueError(found["learner"])
+        typed(found["description"].get("encoder", ""), str)
         return StoredLabels(
             found["learner"],
-            str(found["name"]),
-            tuple(map(str, found["classes"])),
-            int(found["labels"]),
+            typed(found["name"], str),
+            typed(found["classes"], tuple[str, ...]),
+            typed(found["labels"], int),
             dict(found["description"]),
-            safetensors.numpy.load(part(archive, "weights.safetensors")),
+            arrays_in(archive, "weights.safetensors"),
+            typed(found.get("renames", 0), int),
         )
 
 
@@ -54,7 +63,7 @@ def _card(stored: StoredLabels) -> str:
 Made with Earmark {__version__}. To use it: `earmark label THIS_FILE table.tsv`.
 
 - Label set: {stored.name}
-- Classes: {", ".join(stored.classes)}
+- Classes: {", ".join(dict.fromkeys(filter(None, stored.classes)))}
 - Labels that it learned from: {stored.labels:,}
 
 What it gives is a guess until a person has checked it.

@@ -27,6 +27,7 @@ from earmark.phonetics.sound_model import (
     learns_from_unlabelled,
     train_classifier,
 )
+from earmark.probabilities import doubt_of, with_doubt
 from earmark.progress import Job
 from earmark.recognizer.encoder_catalog import EncoderSpec, encoder_spec, register
 from earmark.selection.pool import Prediction
@@ -38,7 +39,7 @@ _CHUNK = 2000
 
 @dataclass(frozen=True, eq=False)
 class SoundModel:
-    classes: Sequence[str]
+    classes: Sequence[str]  # those without a label come last
     encoder: EncoderSpec | None  # None for PLP alone
     classifier: SoundClassifier
 
@@ -56,10 +57,11 @@ class SoundLearner:
         self._sources: dict[EncoderSpec | None, SoundFeatures] = {}
 
     def recipe(self) -> object:
-        return replace(self._recipe, strategy=""), self._encoder and self._encoder.name, self._settings.seed
+        encoder = self._encoder and self._encoder.name
+        return replace(self._recipe, strategy=""), self._label_set.classes, encoder, self._settings.seed
 
     def drafting(self) -> object:
-        return None
+        return self._label_set.renames
 
     def untrained(self) -> None:
         return None
@@ -93,15 +95,19 @@ class SoundLearner:
         number = {name: at for at, name in enumerate(classes)}
         labels = np.array([number[answers[item.id]] if item.id in answers else UNLABELLED for item in items])
         classifier = yield from train_classifier(Segments(vectors, labels, _speakers(items)), self._recipe)
-        return SoundModel(classes, self._encoder, classifier)
+        unseen = [name for name in self._label_set.classes if name not in number]
+        return SoundModel(classes + unseen, self._encoder, classifier)
 
     def predict(self, model: SoundModel, items: Sequence[Item]) -> Job[dict[str, Prediction]]:
         guesses: dict[str, Prediction] = {}
-        counts = model.classifier.counts
+        counts, classes = model.classifier.counts, model.classes
+        doubt, renames = doubt_of(counts, len(classes)), len(self._label_set.renames)
+        priors = with_doubt(counts / counts.sum(), doubt, len(classes))
         for at in range(0, len(items), _CHUNK):
             heard, vectors = yield from self._source(model.encoder).load(items[at : at + _CHUNK])
-            probabilities = model.classifier.probabilities(vectors, _speakers(heard))
-            guesses |= predictions(heard, model.classes, probabilities, counts / counts.sum())
+            known = model.classifier.probabilities(vectors, _speakers(heard))
+            chances = with_doubt(known, doubt, len(classes))
+            guesses |= predictions(heard, classes, chances, priors, renames=renames)
         return guesses
 
     def vectors(self, model: SoundModel, items: Sequence[Item]) -> Job[np.ndarray]:
@@ -113,12 +119,11 @@ class SoundLearner:
         spec, labels = model.encoder, int(model.classifier.counts.sum())
         description = {"encoder": spec.name, "encoder_description": spec.description} if spec else {}
         arrays = model.classifier.arrays()
-        write_label_model(
-            StoredLabels(self.name, self._label_set.name, model.classes, labels, description, arrays), path
-        )
+        stored = StoredLabels(self.name, self._label_set.name, model.classes, labels, description, arrays)
+        write_label_model(replace(stored, renames=len(self._label_set.renames)), path)
 
     def load(self, path: Path) -> SoundModel:
-        stored = read_label_model(path)
+        stored = read_label_model(path).named_as_in(self._label_set)
         if stored.learner != self.name:
             raise EarmarkError(f"{path} is a model that labels utterances, not sounds.")
         try:
@@ -142,15 +147,23 @@ def _speakers(items: Sequence[Item]) -> np.ndarray:
 
 
 def _checked(stored: StoredLabels) -> SoundModel:
-    """Classifying one segment shows whether the arrays fit each other, the encoder and the classes."""
+    """Classifying a few segments shows whether the arrays fit each other, the encoder and the classes."""
     if description := stored.description.get("encoder_description"):
         register(description)
     spec = encoder_spec(stored.description["encoder"]) if "encoder" in stored.description else None
-    if not all(np.isfinite(array).all() for array in stored.arrays.values()):
-        raise ValueError("not a number")
     classifier = SoundClassifier.from_arrays(stored.arrays)
-    blank = np.zeros((1, PLP_WIDTH + (spec.width if spec else 0)), np.float32)
-    trial = classifier.probabilities(blank, np.array([NOBODY]))[0]
-    if not trial.shape == classifier.counts.shape == (len(stored.classes),):
+    if not classifier.projection or not (classifier.kernel or classifier.mixtures):
+        raise ValueError("a part is missing")
+    if classifier.mixtures and classifier.mixtures.owners.max() >= len(stored.classes):
+        raise ValueError("a component of no class")
+    speakers = np.array([NOBODY, NOBODY, *(classifier.mixtures.speakers[:1] if classifier.mixtures else ())])
+    ones = np.ones((len(speakers), PLP_WIDTH + (spec.width if spec else 0)), np.float32)
+    with np.errstate(all="raise", under="ignore"):
+        trial = classifier.probabilities(ones, speakers)[0]
+    if (
+        trial.shape != classifier.counts.shape
+        or len(trial) > len(stored.classes)
+        or classifier.counts.min() < 1
+    ):
         raise ValueError("other classes")
     return SoundModel(stored.classes, spec, classifier)
