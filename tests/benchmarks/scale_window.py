@@ -84,9 +84,10 @@ class User:
         self.feel_pulse()
         self.browse()
         self.wait(lambda: landed, "the worker")
+        first = landed[0].model.number
         while not finished:  # idle passes go on meanwhile, and must give way
             self.transcribe()
-        self.wait(lambda: landed[-1].trained and landed[-1].model.number > 1, "the round")
+        self.wait(lambda: landed[-1].model.number > first, "the round")
         self.figures["round"] = between(finished[0], workers_clocks())
         view.settings._apply(unit="stretch")
         view.hand.rerank()
