@@ -89,13 +89,13 @@ class User:
             self.transcribe()
         self.wait(lambda: landed[-1].model.number > first, "the round")
         self.figures["round"] = between(finished[0], workers_clocks())
+        self.figures["round memory"] = peak_megabytes(worker_of(jobs))
         view.settings._apply(unit="stretch")
         view.hand.rerank()
         self.transcribe()
         self.figures["stall"] = self.longest_stall()
         self.figures["enter"] = [max(each) for each in zip(*self.enters, strict=True)]
         self.figures["window memory"] = peak_megabytes(self.me)
-        self.figures["round memory"] = peak_megabytes(worker_of(jobs))
 
     def browse(self):
         view = self.window.view

@@ -32,7 +32,7 @@ def stored_bytes(project):
 
 
 def test_encoding_resumes_where_it_stopped(project, items, monkeypatch):
-    monkeypatch.setattr(item_features, "_BATCH_SECONDS", 2)
+    monkeypatch.setattr(item_features, "BATCH_SECONDS", 2)
     job = source(project).prepare(items)
     while next(job).done < 4:
         pass
