@@ -44,8 +44,10 @@ class Int8Linear(nn.Module):
         if self._weight is not None:
             self._round_weights(self._weight.float(), rows[:_SAMPLE_ROWS])
         whole, steps, lows = _rounded(rows.contiguous().numpy(), self._evening)
-        arguments = self._packed, self._steps, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
-        products = torch.ops.onednn.qlinear_pointwise(torch.from_numpy(whole), 1.0, 0, *arguments)
+        inputs, weights = (torch.from_numpy(whole), 1.0, 0), (self._packed, self._steps, self._zeros)
+        products = torch.ops.onednn.qlinear_pointwise(
+            *inputs, *weights, None, 1.0, 0, torch.float32, "none", [], ""
+        )
         _restore(products.numpy(), steps, lows, self._sums, self._bias)
         return products
 
