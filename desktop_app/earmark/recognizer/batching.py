@@ -8,7 +8,7 @@ import numpy as np
 Window = tuple[int, slice]  # which sequence, and which of its frames
 T = TypeVar("T")
 
-BATCH_SECONDS = 27.0  # of audio for the encoder: with the utterance that passes it, about one batch
+BATCH_SECONDS = 27.0  # of audio that one core takes on at a time
 
 
 def runs_of(things: Iterable[T], size: Callable[[T], float], enough: float) -> Iterator[list[T]]:

@@ -20,7 +20,7 @@ from earmark.recognizer.whisper import Whisper
 
 _CONTEXT_FRAMES = 100  # heard on each side of a cut in long audio
 _BERT_FRAMES = 750  # its attention takes 256 bytes for every pair of frames
-_BATCH_FRAMES = 2048
+_BATCH_FRAMES = 900  # more no longer fit in a processor's cache
 _LOUDEST = 1e6  # float files may pass 1, but the square of a sample must stay finite
 _CARD = Lock()  # two threads at once crash Apple's GPU driver, and a small card has room for one batch
 

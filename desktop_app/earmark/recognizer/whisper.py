@@ -22,6 +22,7 @@ from earmark.recognizer.logmel import FRAME_SAMPLES, RATE, LogMel
 _HEAD_WIDTH = 64  # the same in every size of Whisper
 # The processor's library compiles and keeps a kernel for each shape, so shapes are few.
 _ROW_STEP, _ATTENTION_STEP = 64, 32
+_MOST_SCORES = 1_000_000  # of attention at once: a larger array leaves the cache and is mapped anew each time
 _PADDING = range(66, WHISPER_POSITIONS, 32)  # the sample's positions, which start after the buzz
 
 
@@ -136,7 +137,10 @@ def _attend(projected: Tensor, padding: Tensor) -> Tensor:
     )
     query = query[:, : frames + spare]
     if by_products:
-        attended = torch.baddbmm(bias, query, key.mT, alpha=_HEAD_WIDTH**-0.5).softmax(2) @ value
+        heads = max(1, _MOST_SCORES // (query.shape[1] * key.shape[1]))
+        groups = zip(query.split(heads), key.split(heads), value.split(heads), strict=True)
+        scale = _HEAD_WIDTH**-0.5
+        attended = torch.cat([torch.baddbmm(bias, q, k.mT, alpha=scale).softmax(2) @ v for q, k, v in groups])
     else:
         attended = functional.scaled_dot_product_attention(query[None], key[None], value[None], bias[None])[0]
     return attended[:, :frames].transpose(0, 1).flatten(1)
