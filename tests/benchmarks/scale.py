@@ -48,7 +48,7 @@ ROWS = {
     "find": ("First search, s", ""),
     "window memory": ("Peak memory of the window, MB", "500"),
     "round": ("From the last Enter to a re-ranked queue, s", "60"),
-    "round memory": ("Peak memory of the worker in that session, MB", "2,000"),
+    "round memory": ("Peak memory of the worker in that round, MB", "2,000"),
     "idle memory": ("Peak memory of the worker through all idle passes, MB", "2,000"),
     "tsv": ("Exporting a table, s", ""),
     "eaf": (f"Exporting ELAN files with drafts, s (estimated after {EXPORT_SECONDS} s)", ""),
