@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from earmark.cli.terminal import require_encoder, result, say, watch
+from earmark.cli.terminal import require_encoder, result, say, train_fully, watch
 from earmark.corpus.label_sets import LabelSet
 from earmark.corpus.project import Project
 from earmark.errors import EarmarkError
@@ -15,7 +15,6 @@ from earmark.wording import counted
 def train(arguments: Namespace) -> None:
     from earmark.loop.curve import curve_of
     from earmark.loop.labels.recipes import change_recipe, hears, typed_changes
-    from earmark.loop.rounds import idle_passes, retrain
     from earmark.loop.settings import change_settings, settings_of
     from earmark.loop.tasks import task_of
 
@@ -29,19 +28,17 @@ def train(arguments: Namespace) -> None:
             change_settings(project, encoder=require_encoder(arguments.encoder, arguments.download))
         elif hears(project.label_sets.get(task)):
             require_encoder(settings_of(project).encoder, arguments.download)
-        project.models.release(task)
-        first, last = watch(retrain(project.folder, task)), watch(idle_passes(project.folder, task))
-        say(*dict.fromkeys(first.problems + last.problems))
-        if not last.model:
+        model, new = train_fully(project, task)
+        if not model:
             lacking = "readable audio" if label_set.of_sounds else "a transcript or a draft"
             raise EarmarkError(f"Nothing that is labelled in {label_set.name} has {lacking} to learn from.")
         curve = curve_of(project, task_of(project, task))
-    state = "ready" if first.trained or last.trained else "up to date"
-    line = f"Model {last.model.number} of {label_set.name} is {state}."
+    state = "ready" if new else "up to date"
+    line = f"Model {model.number} of {label_set.name} is {state}."
     accuracy = 100 - curve.points[-1].error if curve.points else None
     if accuracy is not None:
         line += f" It gets {accuracy:.1f}% of {counted(curve.checks, 'check')} right."
-    result(arguments.json, {"model": last.model.number, "accuracy": accuracy}, [line])
+    result(arguments.json, {"model": model.number, "accuracy": accuracy}, [line])
 
 
 def simulate(arguments: Namespace, settings: dict[str, Any]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from itertools import islice
 
 from earmark.cli import label_commands
-from earmark.cli.terminal import require_encoder, result, say, watch
+from earmark.cli.terminal import require_encoder, result, train_fully, watch
 from earmark.corpus.project import Project
 from earmark.corpus.records import TRANSCRIPT
 from earmark.errors import EarmarkError
@@ -15,7 +15,6 @@ from earmark.wording import counted
 def train(arguments: Namespace) -> None:
     from earmark.loop.background import seed_of
     from earmark.loop.curve import curve_of
-    from earmark.loop.rounds import idle_passes, retrain
     from earmark.loop.settings import Settings, change_settings, parsed_settings, settings_of
     from earmark.loop.tasks import task_of, uses_lattices
 
@@ -34,20 +33,17 @@ def train(arguments: Namespace) -> None:
             change_settings(project, encoder=encoder, recognizer="own")
         elif not uses_lattices(project):
             require_encoder(settings_of(project).encoder, arguments.download)
-        project.models.release(TRANSCRIPT)
-        first = watch(retrain(project.folder))
-        last = watch(idle_passes(project.folder))
-        say(*dict.fromkeys(first.problems + last.problems))
-        if not last.model:
+        model, new = train_fully(project, TRANSCRIPT)
+        if not model:
             raise EarmarkError(f"{project.folder} has no transcript with readable audio to learn from.")
         curve = curve_of(project, task_of(project))
-    line = f"Model {last.model.number} is {'ready' if first.trained or last.trained else 'up to date'}."
+    line = f"Model {model.number} is {'ready' if new else 'up to date'}."
     point = curve.points[-1] if curve.points else None
     if point:
         line += f" It gets {point.error:.1f}% of letters wrong"
         line += f" ({point.low:.1f} to {point.high:.1f})" if curve.has_spread else ""
         line += f" on {counted(curve.checks, 'check utterance')}."
-    result(arguments.json, {"model": last.model.number, "cer": point and point.error}, [line])
+    result(arguments.json, {"model": model.number, "cer": point and point.error}, [line])
 
 
 def select(arguments: Namespace) -> None:

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterable
 from typing import TypeVar
 
+from earmark.corpus.project import Project
+from earmark.corpus.records import ModelRecord
 from earmark.errors import EarmarkError
 from earmark.progress import Job, Progress, finish
 
@@ -46,6 +48,16 @@ def watch(job: Job[T]) -> T:
         return finish(
             job, lambda p: bar.update(task, description=p.stage, completed=p.done, total=p.total or 1)
         )
+
+
+def train_fully(project: Project, task: str) -> tuple[ModelRecord | None, bool]:
+    """A round and its idle passes, from the newest model on. Returns the model, and whether it is new."""
+    from earmark.loop.rounds import idle_passes, retrain
+
+    project.models.release(task)
+    first, last = watch(retrain(project.folder, task)), watch(idle_passes(project.folder, task))
+    say(*dict.fromkeys(first.problems + last.problems))
+    return last.model, first.trained or last.trained
 
 
 def require_encoder(name_or_folder: str, may_download: bool) -> str:

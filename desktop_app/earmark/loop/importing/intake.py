@@ -1,6 +1,6 @@
 """One import in progress: its options, the audio met so far, and the tally."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -41,13 +41,15 @@ class ImportReport:
         sentences += [f"Added {' and '.join(more)}."] if more else []
         sentences += [f"Replaced {counted(self.replaced_labels, 'label')}."] if self.replaced_labels else []
         sentences = sentences + self.notes or ["Nothing new was added."]
-        if self.conflicts:
-            sentences.append(
-                f"{counted(self.conflicts, 'text')} changed on both sides; yours hold until you choose."
-            )
-        if self.problems:
-            sentences.append(f"{counted(len(self.problems), 'problem')} came up.")
-        return " ".join(sentences)
+        return " ".join([*sentences, *troubles(self.conflicts, "text", self.problems)])
+
+
+def troubles(conflicts: int, noun: str, problems: Collection[str]) -> Iterator[str]:
+    """The sentences that end a report."""
+    if conflicts:
+        yield f"{counted(conflicts, noun)} changed on both sides; yours hold until you choose."
+    if problems:
+        yield f"{counted(len(problems), 'problem')} came up."
 
 
 def check_count(source: Path, utterances: int) -> None:

@@ -13,7 +13,7 @@ from earmark.formats.annotation_files import read_document
 from earmark.formats.annotations import Timing
 from earmark.loop.aligning import Alignment, align, aligning_model, symbols_of, words_in
 from earmark.loop.importing.annotations import TierPreview, tier_preview
-from earmark.loop.importing.intake import Intake
+from earmark.loop.importing.intake import Intake, troubles
 from earmark.loop.importing.merging import Arrival
 from earmark.loop.importing.merging_spans import Nearby, lineage
 from earmark.loop.importing.options import ImportOptions
@@ -45,13 +45,7 @@ class SegmentReport:
             sentences.append(f"It had {self.found - self.added:,} of them already.")
         if self.replaced_labels:
             sentences.append(f"Replaced {counted(self.replaced_labels, 'label')}.")
-        if self.conflicts:
-            sentences.append(
-                f"{counted(self.conflicts, 'label')} changed on both sides; yours hold until you choose."
-            )
-        if self.problems:
-            sentences.append(f"{counted(len(self.problems), 'problem')} came up.")
-        return " ".join(sentences)
+        return " ".join([*sentences, *troubles(self.conflicts, "label", self.problems)])
 
 
 def tiers_in(path: Path) -> list[TierPreview]:
